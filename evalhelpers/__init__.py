@@ -1,0 +1,11 @@
+"""Tell whether a machine-learning model is any good.
+
+>>> import evalhelpers as eh
+>>> eh.recall([1, 1, 1, 1, 0], [1, 1, 1, 0, 0])
+0.75
+"""
+
+import lazy_loader
+
+# The names in __init__.pyi load on first use, so a metric costs only NumPy's import.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,86 @@
+"""The real data sets in data/."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evalhelpers.datasets.dataset import Dataset
+from evalhelpers.inputs.options import one_of
+from evalhelpers.locations import DATA
+
+
+class Entry(NamedTuple):
+    target: str
+    description: str
+    credit: str
+    positive: str | None = None
+
+
+_CARDS = "Data: Worldline and ULB, Dal Pozzolo et al. 2015 (ODbL 1.0)."
+
+CATALOGUE = {
+    "auto": Entry(
+        "mpg",
+        "Cars of 1970 to 1982, oldest first, and how many miles each runs on a US gallon (mpg).",
+        "Data: Quinlan 1993, from StatLib (CC BY 4.0).",
+    ),
+    "digits": Entry(
+        "digit",
+        "Handwritten digits as 8 × 8 pixels, each from 0 (paper) to 16 (ink).",
+        "Data: Alpaydin and Kaynak (CC BY 4.0).",
+    ),
+    "fraud": Entry(
+        "payment",
+        "Card payments, with features disguised for privacy. This sample is enriched to 2% fraud, "
+        "against 0.17% in reality, which inflates precision.",
+        _CARDS,
+        "fraud",
+    ),
+    "fraud_scores": Entry(
+        "payment",
+        "Two days of card payments, each scored with its probability of fraud by a logistic "
+        "regression that was not fitted on it.",
+        _CARDS,
+        "fraud",
+    ),
+    "houses": Entry(
+        "price",
+        "Houses sold in King County, USA, in 2014 and 2015: size in square feet, age in years, "
+        "price in dollars.",
+        "Data: published on Kaggle by harlfoxem (CC0).",
+    ),
+    "spam": Entry(
+        "kind",
+        "E-mails, described by how often they use certain words, signs and capitals.",
+        "Data: Hopkins, Reeber, Forman and Suermondt (CC BY 4.0).",
+        "spam",
+    ),
+    "tumours": Entry(
+        "diagnosis",
+        "Breast tumours, described by the size and shape of cell nuclei under a microscope.",
+        "Data: Wolberg, Mangasarian, Street and Street (CC BY 4.0).",
+        "malignant",
+    ),
+}
+
+
+def load(name: str) -> Dataset:
+    """One of auto, digits, fraud, fraud_scores, houses, spam and tumours. Nothing is downloaded.
+
+    >>> load("tumours").positive
+    'malignant'
+    """
+    entry = CATALOGUE[one_of(name, "data set", CATALOGUE)]
+    rows = pd.read_csv(DATA / f"{name}.csv.gz")
+    if name == "fraud_scores":
+        rows = _one_row_per_payment(rows)
+    target = rows.pop(entry.target)
+    return Dataset(rows, target, entry.description, entry.credit, entry.positive)
+
+
+def _one_row_per_payment(counted: pd.DataFrame) -> pd.DataFrame:
+    # The file is sorted by score; a fixed shuffle makes any slice a fair sample.
+    order = np.random.default_rng(0).permutation(np.repeat(counted.index, counted["count"]))
+    scored = counted.assign(score=1 / (1 + np.exp(-counted["logit"])))
+    return scored[["score", "payment"]].iloc[order].reset_index(drop=True)

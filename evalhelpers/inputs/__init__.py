@@ -1,0 +1,1 @@
+"""Whatever users pass becomes checked arrays, here and only here."""

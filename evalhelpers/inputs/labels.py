@@ -1,0 +1,174 @@
+"""Class labels, and which class is the positive one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.vectors import (
+    Array,
+    is_missing,
+    is_number,
+    numbers,
+    refuse_missing,
+    same_rows,
+    vector,
+)
+
+Label: TypeAlias = str | int | bool
+
+
+class Labels(NamedTuple):
+    """The classes that occur, sorted, and each row's place among them.
+
+    With two classes at most, `codes` may be booleans, which are the fastest to count.
+    """
+
+    classes: tuple[Label, ...]
+    codes: Array
+
+    def among(self, classes: tuple[Label, ...]) -> Array:
+        """Each row's place in a list that includes these classes."""
+        if classes == self.classes:
+            return self.codes
+        place = {label: position for position, label in enumerate(classes)}
+        return np.array([place[label] for label in self.classes]).take(self.codes)
+
+    def matching(self, label: Label) -> Array:
+        """For each row, whether it belongs to one class."""
+        return np.array([label == known for known in self.classes]).take(self.codes)
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.classes))
+
+    def decoded(self) -> Array:
+        return np.array(self.classes).take(self.codes)
+
+
+def labels(values: object, name: str) -> Labels:
+    array = vector(values, name)
+    if array.dtype.kind in "biuf":
+        return _numeric_labels(array, name)
+    if array.dtype.kind not in "OUT":
+        raise InputError(
+            f"{name} holds {array.dtype} values, which are not class labels. "
+            "Use text, whole numbers or booleans."
+        )
+    items = array.tolist()
+    kinds = set(map(type, items))
+    if all(issubclass(kind, str) for kind in kinds):
+        return _text_labels(items, name)
+    refuse_missing(items, name)
+    for position, item in enumerate(items):
+        if not is_number(item):
+            raise InputError(
+                f"{name} mixes labels of different types ({listing(_names(kinds))}), as with "
+                f"{item!r} at position {position}. Make them all text or all whole numbers."
+            )
+    plain = np.array(items)
+    return _numeric_labels(plain.astype(float) if plain.dtype == object else plain, name)
+
+
+def _names(kinds: set[type]) -> list[str]:
+    return sorted(kind.__name__ for kind in kinds)
+
+
+def _text_labels(items: list[str], name: str) -> Labels:
+    classes = sorted(set(items))
+    if any(map(is_missing, classes)):
+        refuse_missing(items, name)
+    place = {label: position for position, label in enumerate(classes)}
+    codes = np.fromiter(map(place.__getitem__, items), np.intp, len(items))
+    return Labels(tuple(map(str.__str__, classes)), codes)
+
+
+def _numeric_labels(array: Array, name: str) -> Labels:
+    if array.dtype.kind == "f":
+        _refuse_fractions(array, name)
+    low, high = array.min().item(), array.max().item()
+    as_label = bool if array.dtype.kind == "b" else int
+    if low == high:
+        return Labels((as_label(low),), np.zeros(len(array), bool))
+    is_high = array == high
+    if high - low == 1 or np.count_nonzero(is_high) + np.count_nonzero(array == low) == len(array):
+        return Labels((as_label(low), as_label(high)), is_high)
+    if 0 <= low < high < len(array):  # Counting beats sorting.
+        whole = array.astype(np.intp, copy=False)
+        occurs = np.bincount(whole) > 0
+        return Labels(tuple(np.flatnonzero(occurs).tolist()), (occurs.cumsum() - 1).take(whole))
+    classes, codes = np.unique(array, return_inverse=True)
+    return Labels(tuple(map(int, classes)), codes)
+
+
+def _refuse_fractions(array: Array, name: str) -> None:
+    fractional = numbers(array, name) != np.floor(array)
+    if fractional.any():
+        position = int(fractional.argmax())
+        raise InputError(
+            f"{name} must hold class labels, but position {position} holds {array[position]:g}. "
+            "Turn probabilities into labels with eh.classify(probability); if these are "
+            "quantities, use a regression model and a metric such as eh.mse."
+        )
+
+
+def label_pair(
+    y_true: object, y_pred: object, known: tuple[Label, ...] = ()
+) -> tuple[tuple[Label, ...], Array, Array]:
+    """The classes of both arguments together with any `known` ones, and the codes of each."""
+    actual, predicted = labels(y_true, "y_true"), labels(y_pred, "y_pred")
+    same_rows(y_true=(y_true, len(actual.codes)), y_pred=(y_pred, len(predicted.codes)))
+    if isinstance(actual.classes[0], str) != isinstance(predicted.classes[0], str):
+        raise InputError(
+            f"y_true holds {listing(actual.classes)} but y_pred holds "
+            f"{listing(predicted.classes)}. Text never equals a number, so every prediction "
+            "would count as wrong. Convert one to the other's type."
+        )
+    classes = tuple(sorted({*actual.classes, *predicted.classes, *known}))
+    return classes, actual.among(classes), predicted.among(classes)
+
+
+def usual_pair(classes: Sequence[Label]) -> tuple[Label, Label] | None:
+    """The (negative, positive) labels, if the classes fit 0/1, -1/+1 or False/True."""
+    if isinstance(classes[0], bool) and len(classes) <= 2 and classes[-1] in (0, 1):
+        return (False, True)
+    return next((pair for pair in ((0, 1), (-1, 1)) if set(classes) <= set(pair)), None)
+
+
+def positive_class(classes: Sequence[Label], positive: Any) -> Label:
+    """The class that a score is about. It is never guessed from the alphabet."""
+    if positive is None:
+        if pair := usual_pair(classes):
+            return pair[1]
+        raise InputError(
+            f"The labels are {listing(classes)}, and the score depends on which one is the "
+            f"positive class. Name the one that you want to detect, as in positive={classes[0]!r}."
+        )
+    if isinstance(positive, str) or is_number(positive):
+        if positive in classes:
+            return classes[classes.index(positive)]
+        # A small sample may hold negatives only.
+        if len(classes) == 1 and isinstance(positive, str) == isinstance(classes[0], str):
+            return positive  # type: ignore[no-any-return]
+    raise InputError(
+        f"positive={positive!r} is not one of the labels, which are {listing(classes)}. "
+        "Check its spelling, case and type."
+    )
+
+
+def positive_rows(y_true: object, positive: Label | None) -> Array:
+    """For each row of `y_true`, whether it belongs to the positive class."""
+    actual = labels(y_true, "y_true")
+    return actual.matching(positive_class(actual.classes, positive))
+
+
+def listing(items: Sequence[object], most: int = 6) -> str:
+    """A few items in a sentence.
+
+    >>> listing(["ham", "spam"]), listing(range(10), most=3)
+    ("'ham' and 'spam'", '0, 1, 2 and 7 more')
+    """
+    *leading, last = [repr(item) for item in items[:most]] + (
+        [f"{len(items) - most:,} more"] if len(items) > most else []
+    )
+    return f"{', '.join(leading)} and {last}" if leading else last

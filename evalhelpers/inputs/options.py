@@ -1,0 +1,82 @@
+"""Single values that steer a function."""
+
+import difflib
+import math
+from collections.abc import Collection, Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.labels import listing
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def whole_number(value: Any, name: str, *, least: int, most: float = math.inf) -> int:
+    if not (is_whole(value) and least <= value <= most):
+        raise InputError(f"{name} must be a whole number {_span(least, most)}, not {value!r}.")
+    return int(value)
+
+
+def real_number(value: Any, name: str, *, least: float = 0, most: float = math.inf) -> float:
+    if not (_is_finite(value) and least <= value <= most):
+        raise InputError(f"{name} must be a finite number {_span(least, most)}, not {value!r}.")
+    return float(value)
+
+
+def positive_number(value: Any, name: str) -> float:
+    if not (_is_finite(value) and value > 0):
+        raise InputError(f"{name} must be a finite number above 0, not {value!r}.")
+    return float(value)
+
+
+def random_seed(value: object) -> int:
+    return whole_number(value, "seed", least=0, most=2**32 - 1)
+
+
+def row_count(value: Any, name: str, rows: int) -> int:
+    """A number of rows, given as such or as a share of `rows` (rounded up)."""
+    if is_whole(value) and value >= 1:
+        return int(value)
+    if _is_finite(value) and 0 < value < 1:
+        return max(1, math.ceil(round(value * rows, 6)))  # 0.07 * 100 is a hair above 7.
+    raise InputError(
+        f"{name} must be a share between 0 and 1, such as 0.3, or a whole number of rows, "
+        f"not {value!r}."
+    )
+
+
+def one_of(value: object, name: str, allowed: Collection[str]) -> str:
+    if isinstance(value, str) and value in allowed:
+        return value
+    nearest = difflib.get_close_matches(str(value).lower(), allowed, n=1) or [
+        known for known in allowed if known.endswith(f"__{value}")
+    ]
+    remedy = (
+        f"Did you mean {nearest[0]!r}?"
+        if nearest
+        else f"Choose from {listing(sorted(allowed), most=12)}."
+        if allowed
+        else "There is nothing to choose from."
+    )
+    raise InputError(f"{value!r} is not a known {name}. {remedy}")
+
+
+def value_list(values: object, name: str) -> list[Any]:
+    """The values to try, with NumPy's scalars turned into Python's."""
+    if isinstance(values, str | Mapping | set) or not isinstance(values, Iterable):
+        raise InputError(f"{name} must be a list of values to try, not {values!r}.")
+    found = list(values.tolist() if hasattr(values, "tolist") else values)
+    if not found:
+        raise InputError(f"{name} is empty. List at least one value to try.")
+    return found
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _span(least: float, most: float) -> str:
+    return f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"

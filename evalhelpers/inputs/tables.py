@@ -1,0 +1,141 @@
+"""The features, X. A table keeps its kind, since a pipeline may pick its columns by name."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.vectors import (
+    Array,
+    Floats,
+    Indices,
+    is_missing,
+    numbers,
+    plain_array,
+    vector,
+)
+
+# A NumPy array, a sparse matrix, or a pandas or polars frame or series.
+Table: TypeAlias = Any
+
+
+def table(values: Any, name: str = "X") -> Table:
+    """Something whose rows can be picked. Missing values stay: a pipeline may fill them in."""
+    if sparse.issparse(values):
+        checked = values.tocsr()
+    elif hasattr(values, "iloc") or _is_polars(values):
+        checked = values
+    else:
+        checked = plain_array(values, name)
+    if not checked.shape:
+        raise InputError(
+            f"{name} must be a table with one row per example, but it is a "
+            f"{type(values).__name__}. Pass a DataFrame, an array or a list of rows."
+        )
+    if 0 in checked.shape:
+        raise InputError(
+            f"{name} is empty: its shape is {checked.shape}. It needs a row and a column at least."
+        )
+    _refuse_infinite(checked, name)
+    return checked
+
+
+def refuse_flat_numbers(X: Table, name: str = "X") -> None:
+    """A flat X suits a pipeline that takes text, and no model that takes numbers."""
+    if len(X.shape) == 1 and np.asarray(X[:1]).dtype.kind in "biuf":
+        raise InputError(
+            f"{name} has shape {X.shape}, but a model needs a table of rows and columns. For one "
+            f'feature, pass table[["column"]] or np.reshape({name}, (-1, 1)).'
+        )
+
+
+def number_table(values: Any, name: str = "X") -> Floats:
+    """A dense table of finite numbers."""
+    checked = values.toarray() if sparse.issparse(values) else plain_array(values, name)
+    refuse_flat_numbers(table(checked, name), name)
+    if checked.ndim != 2:
+        raise InputError(f"{name} must be rows of numbers, but its shape is {checked.shape}.")
+    if checked.dtype.kind not in "biuf" or np.isnan(checked).any():
+        names = getattr(values, "columns", range(checked.shape[1]))
+        for column, content in zip(names, checked.T, strict=True):
+            numbers(content, f"Column {column!r} of {name}")
+    return np.asarray(checked, dtype=np.float64, order="C")
+
+
+def refuse_other_columns(X: Table, other: Table, name: str) -> None:
+    names = [list(getattr(each, "columns", [])) for each in (X, other)]
+    if X.shape[1:] != other.shape[1:] or names[0] != names[1]:
+        raise InputError(
+            f"{name} must have the same columns as X, in the same order. "
+            "Take both from one call to eh.split."
+        )
+
+
+def take(X: Table, rows: Indices) -> Table:
+    """A new table of these rows."""
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+
+
+def copy_of(X: Table) -> Table:
+    """A copy for a model that may overwrite its input."""
+    if isinstance(X, np.ndarray):
+        return X.copy(order="K")
+    if _is_polars(X):
+        return X.clone()
+    return X.copy() if hasattr(X, "copy") else X
+
+
+def columns(X: Table) -> Iterator[Array]:
+    """The columns of a dense table, one at a time."""
+    if isinstance(X, pd.DataFrame):
+        yield from (column.to_numpy() for _, column in X.items())
+    elif hasattr(X, "iter_columns"):
+        yield from (column.to_numpy() for column in X.iter_columns())
+    else:
+        yield from np.asarray(X).reshape(X.shape[0], -1).T
+
+
+def ranks(values: object, name: str) -> Indices:
+    """Each row's place among the sorted distinct values: all that groups and times need."""
+    array = vector(values, name)
+    try:
+        codes, distinct = pd.factorize(array, sort=True)
+    except TypeError:
+        raise InputError(f"{name} holds values that cannot be sorted. Use one type.") from None
+    if codes.min() < 0 or (array.dtype.kind in "OUT" and any(map(is_missing, distinct))):
+        position = next(row for row, value in enumerate(array) if is_missing(value))
+        raise InputError(f"{name} has a missing value at position {position}. Give every row one.")
+    return codes
+
+
+def time_ranks(values: object) -> Indices:
+    """The order of the rows in time. Text would sort 10/01 before 9/01, so it is refused."""
+    array = vector(values, "time")
+    if array.dtype.kind in "OUT" and any(isinstance(value, str) for value in array):
+        raise InputError(
+            "time holds text, which sorts by spelling rather than by date. "
+            "Convert it with pd.to_datetime, giving the format."
+        )
+    return ranks(array, "time")
+
+
+def _is_polars(values: object) -> bool:
+    return type(values).__module__.startswith("polars.") and hasattr(values, "shape")
+
+
+def _refuse_infinite(X: Table, name: str) -> None:
+    if sparse.issparse(X):
+        places = np.flatnonzero(np.isinf(X.data))
+        rows = np.searchsorted(X.indptr, places, side="right") - 1
+    else:
+        blocks = [X] if isinstance(X, np.ndarray) else columns(X)
+        found = (np.isinf(block) for block in blocks if block.dtype.kind == "f")
+        rows = next((np.nonzero(mask)[0] for mask in found if mask.any()), np.empty(0, np.intp))
+    if len(rows):
+        raise InputError(
+            f"{name} has an infinite value in row {rows[0]}. Look for a division by zero or the "
+            "logarithm of zero where that feature was computed, or drop the row."
+        )

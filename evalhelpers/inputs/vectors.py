@@ -1,0 +1,135 @@
+"""One value per row: targets, predictions and probabilities."""
+
+from collections.abc import Iterable
+from numbers import Number
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evalhelpers.errors import InputError
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+
+def vector(values: object, name: str) -> Array:
+    """A flat, non-empty array. A single column is flattened, so that it cannot broadcast."""
+    if isinstance(values, np.ndarray) and np.any(mask := getattr(values, "mask", False)):
+        raise missing_value(name, int(np.argmax(mask)))
+    array = plain_array(values, name)
+    if array.ndim == 0:
+        raise InputError(
+            f"{name} must hold one value per row, but it is a {type(values).__name__}. "
+            "Pass a list, an array or a column of a table."
+        )
+    if array.size == 0:
+        raise InputError(f"{name} is empty, so there is nothing to work on. Pass at least one row.")
+    if array.ndim > 2 or array.size != len(array):
+        raise InputError(
+            f"{name} must hold one value per row, but its shape is {array.shape}. Pass one "
+            "column: of predict_proba's output, for instance, the positive class's column."
+        )
+    return array.reshape(-1)
+
+
+def plain_array(values: object, name: str) -> Array:
+    """`np.asarray`, except that a list which mixes text with numbers or NaN is not made text."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(
+            f"{name} has rows of different lengths. Give every row the same number of values."
+        ) from None
+    if array.dtype.kind == "U" and isinstance(values, list | tuple):
+        return np.array(values, dtype=object)
+    return array
+
+
+def is_missing(value: object) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    # pandas' NA refuses comparison, and naming its type saves importing pandas.
+    return value is None or type(value).__name__ == "NAType" or bool(np.any(value != value))
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Number | np.bool_) and not isinstance(value, complex)
+
+
+def missing_value(name: str, position: int) -> InputError:
+    return InputError(
+        f"{name} has a missing value (NaN, None or blank) at position {position}. "
+        "Fill it in, or drop that row from every argument."
+    )
+
+
+def refuse_missing(items: Iterable[object], name: str) -> None:
+    for position, item in enumerate(items):
+        if is_missing(item):
+            raise missing_value(name, position)
+
+
+def numbers(values: object, name: str, *, allow_infinite: bool = False) -> Floats:
+    """Finite 64-bit floats, so that narrow integers cannot wrap around in a subtraction."""
+    array = vector(values, name)
+    if array.dtype.kind not in "biuf":
+        refuse_missing(array, name)
+        for position, item in enumerate(array.tolist()):
+            if not is_number(item) or array.dtype.kind != "O":
+                raise InputError(
+                    f"{name} must hold real numbers, but position {position} holds {item!r}. "
+                    "Convert it to numbers or, if these are classes, use a classifier and a "
+                    "classification metric."
+                )
+    floats = array.astype(np.float64, copy=False)
+    usable = ~np.isnan(floats) if allow_infinite else np.isfinite(floats)
+    if not usable.all():
+        position = int(usable.argmin())
+        if np.isnan(floats[position]):
+            raise missing_value(name, position)
+        raise InputError(
+            f"{name} is infinite at position {position}. Look for a division by zero or an "
+            "overflow where it was computed, or drop that row."
+        )
+    return floats
+
+
+def probabilities(values: object, name: str) -> Floats:
+    array = numbers(values, name)
+    if array.min() < 0 or array.max() > 1:
+        position = int(np.argmax((array < 0) | (array > 1)))
+        raise InputError(
+            f"{name} must lie between 0 and 1, but position {position} holds "
+            f"{array[position]:g}. Pass a column of predict_proba, not raw scores or percentages."
+        )
+    return array
+
+
+def same_rows(**arguments: tuple[object, int]) -> None:
+    """Refuse arguments, each given as (what the user passed, its length), that do not line up."""
+    (first, (_, rows)), *others = arguments.items()
+    for name, (_, length) in others:
+        if length != rows:
+            raise InputError(
+                f"{first} has {rows:,} rows but {name} has {length:,}: their lengths must match. "
+                "Check that both come from the same part of the data."
+            )
+    indexed: list[tuple[str, Any]] = [
+        (name, given) for name, (given, _) in arguments.items() if hasattr(given, "iloc")
+    ]
+    for name, given in indexed[1:]:
+        first, reference = indexed[0]
+        if not given.index.equals(reference.index):
+            raise InputError(
+                f"{first} and {name} have a different pandas index, so their rows may not line "
+                f"up. To pair them by label, pass {name}.loc[{first}.index]; to pair them by "
+                f"position, pass {name}.to_numpy()."
+            )
+
+
+def number_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
+    actual, predicted = numbers(y_true, "y_true"), numbers(y_pred, "y_pred")
+    same_rows(y_true=(y_true, len(actual)), y_pred=(y_pred, len(predicted)))
+    return actual, predicted

@@ -1,0 +1,1 @@
+"""Scores for predictions. Each takes the truth first, and needs nothing but NumPy."""

@@ -1,0 +1,152 @@
+"""How often predicted labels are right, and in which ways they are wrong."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evalhelpers.errors import undefined
+from evalhelpers.inputs.labels import Label
+from evalhelpers.inputs.options import positive_number
+from evalhelpers.metrics.counts import Average, Truth, outcomes, tally
+from evalhelpers.metrics.definition import metric
+
+
+@metric("accuracy", higher_is_better=True, needs="labels")
+def accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
+    """The fraction of rows that are predicted correctly.
+
+    >>> accuracy([1, 1, 0, 0], [1, 0, 0, 0])
+    0.75
+    """
+    rows = tally(y_true, y_pred)
+    return int(rows.correct.sum()) / rows.total
+
+
+@metric("misclassification rate", higher_is_better=False, needs="labels")
+def misclassification_rate(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
+    """The fraction of rows that are predicted wrongly: 1 − accuracy.
+
+    >>> misclassification_rate([1, 1, 0, 0], [1, 0, 0, 0])
+    0.25
+    """
+    rows = tally(y_true, y_pred)
+    return (rows.total - int(rows.correct.sum())) / rows.total
+
+
+@metric("balanced accuracy", higher_is_better=True, needs="labels")
+def balanced_accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
+    """The mean recall of the classes in y_true, so that a rare class counts like a common one.
+
+    >>> balanced_accuracy([1, 0, 0, 0], [0, 0, 0, 0])
+    0.5
+    """
+    rows = tally(y_true, y_pred)
+    occurs = rows.actual > 0
+    if occurs.sum() < 2:
+        return undefined("Balanced accuracy is undefined: y_true holds only one class.")
+    return float(np.mean(rows.correct[occurs] / rows.actual[occurs]))
+
+
+@metric("precision", higher_is_better=True, needs="labels")
+def precision(
+    y_true: Truth,
+    y_pred: ArrayLike | None = None,
+    *,
+    positive: Label | None = None,
+    average: Average | None = None,
+) -> float:
+    """TP / (TP + FP): of the rows predicted positive, the fraction that are.
+
+    >>> precision([1, 1, 0, 0], [1, 0, 0, 0])
+    1.0
+    """
+    c = outcomes(y_true, y_pred, positive, average)
+    return c.ratio(c.tp, c.tp + c.fp, if_zero="Precision is undefined: no row was predicted as {}.")
+
+
+@metric("recall", higher_is_better=True, needs="labels")
+def recall(
+    y_true: Truth,
+    y_pred: ArrayLike | None = None,
+    *,
+    positive: Label | None = None,
+    average: Average | None = None,
+) -> float:
+    """TP / (TP + FN): of the positive rows, the fraction that are found.
+
+    >>> recall([1, 1, 0, 0], [1, 0, 0, 0])
+    0.5
+    """
+    c = outcomes(y_true, y_pred, positive, average)
+    return c.ratio(c.tp, c.tp + c.fn, if_zero="Recall is undefined: no row is actually {}.")
+
+
+@metric("specificity", higher_is_better=True, needs="labels")
+def specificity(
+    y_true: Truth,
+    y_pred: ArrayLike | None = None,
+    *,
+    positive: Label | None = None,
+    average: Average | None = None,
+) -> float:
+    """TN / (TN + FP): of the negative rows, the fraction that are left alone.
+
+    >>> specificity([1, 1, 0, 0], [1, 1, 1, 0])
+    0.5
+    """
+    c = outcomes(y_true, y_pred, positive, average)
+    return c.ratio(c.tn, c.tn + c.fp, if_zero="Specificity is undefined: every row is actually {}.")
+
+
+@metric("F-beta", higher_is_better=True, needs="labels")
+def fbeta(
+    y_true: Truth,
+    y_pred: ArrayLike | None = None,
+    *,
+    beta: float,
+    positive: Label | None = None,
+    average: Average | None = None,
+) -> float:
+    """(1 + β²) TP / ((1 + β²) TP + β² FN + FP): β above 1 favours recall, below 1 precision.
+
+    >>> round(fbeta([1, 1, 0, 0], [1, 0, 0, 0], beta=2), 4)
+    0.5556
+    """
+    c, beta = outcomes(y_true, y_pred, positive, average), positive_number(beta, "beta")
+    return c.ratio(
+        (1 + beta**2) * c.tp,
+        (1 + beta**2) * c.tp + beta**2 * c.fn + c.fp,
+        if_zero=f"F{beta:g} is undefined: no row is {{0}}, and none was predicted as {{0}}.",
+    )
+
+
+@metric("F1", higher_is_better=True, needs="labels")
+def f1(
+    y_true: Truth,
+    y_pred: ArrayLike | None = None,
+    *,
+    positive: Label | None = None,
+    average: Average | None = None,
+) -> float:
+    """2 TP / (2 TP + FN + FP): the harmonic mean of precision and recall.
+
+    >>> f1([1, 1, 1, 0], [1, 0, 0, 0])
+    0.5
+    """
+    return fbeta(y_true, y_pred, beta=1, positive=positive, average=average)
+
+
+@metric("MCC", higher_is_better=True, needs="labels")
+def mcc(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
+    """Matthews' correlation between truth and prediction: 1 is perfect, 0 is guessing.
+
+    For two classes it is (TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN)).
+
+    >>> mcc([1, 1, 0, 0], [1, 0, 1, 0])
+    0.0
+    """
+    rows = tally(y_true, y_pred)
+    m, actual, predicted = float(rows.total), 1.0 * rows.actual, 1.0 * rows.predicted
+    spread = (m**2 - actual @ actual) * (m**2 - predicted @ predicted)
+    if spread == 0:
+        return undefined("MCC is undefined: y_true or y_pred holds only one class.")
+    return float((m * rows.correct.sum() - actual @ predicted) / np.sqrt(spread))

@@ -1,0 +1,88 @@
+"""Probabilities and scores: judging them, and turning them into labels."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evalhelpers.errors import InputError, undefined, warn
+from evalhelpers.inputs.labels import Label, positive_rows
+from evalhelpers.inputs.labels import labels as checked_labels
+from evalhelpers.inputs.options import real_number
+from evalhelpers.inputs.vectors import Array, numbers, probabilities, same_rows
+from evalhelpers.metrics.definition import metric
+
+
+def classify(
+    probability: ArrayLike, *, threshold: float = 0.5, labels: Sequence[Label] = (0, 1)
+) -> Array:
+    """`labels[1]` where the probability is at least the threshold, and `labels[0]` elsewhere.
+
+    >>> classify([0.2, 0.5, 0.9], labels=("good", "fraud")).tolist()
+    ['good', 'fraud', 'fraud']
+    """
+    p = probabilities(probability, "probability")
+    pair = checked_labels(labels, "labels")
+    if len(pair.codes) != 2 or len(pair.classes) != 2:
+        raise InputError(f"labels must be two different labels, negative first, not {labels!r}.")
+    return pair.decoded().take(p >= real_number(threshold, "threshold", most=1))
+
+
+@metric("logistic loss", higher_is_better=False, needs="probability")
+def logistic_loss(
+    y_true: ArrayLike,
+    probability: ArrayLike,
+    *,
+    positive: Label | None = None,
+    logits: bool = False,
+) -> float:
+    """The mean of −log p over the positive rows and −log(1 − p) over the others.
+
+    With `logits=True` the second argument is log(p / (1 − p)), which stays exact where p itself
+    would round to 0 or 1.
+
+    >>> round(logistic_loss([1, 0], [0.9, 0.2]), 4)
+    0.1643
+    """
+    y = positive_rows(y_true, positive)
+    if logits:
+        z = numbers(probability, "probability", allow_infinite=True)
+        same_rows(y_true=(y_true, len(y)), probability=(probability, len(z)))
+        losses = np.logaddexp(0, np.where(y, -z, z))
+    else:
+        p = probabilities(probability, "probability")
+        same_rows(y_true=(y_true, len(y)), probability=(probability, len(p)))
+        with np.errstate(divide="ignore"):
+            losses = -np.log(np.where(y, p, 1 - p))
+    if np.isinf(losses.max()):
+        return undefined(
+            f"Logistic loss is infinite: in row {losses.argmax()} the true class was given a "
+            "probability of 0. If that came from rounding, pass the model's decision_function "
+            "with logits=True.",
+            math.inf,
+        )
+    return float(np.mean(losses))
+
+
+@metric("ROC AUC", higher_is_better=True, needs="score")
+def roc_auc(y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = None) -> float:
+    """The fraction of (positive, negative) pairs in which the positive scores higher; ties count ½.
+
+    >>> roc_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
+    0.75
+    """
+    y, s = positive_rows(y_true, positive), numbers(score, "score")
+    same_rows(y_true=(y_true, len(y)), score=(score, len(s)))
+    if y.all() or not y.any():
+        return undefined("ROC AUC is undefined: y_true holds only one class.")
+    if s.max() == 1 and s.min() in (0, -1) and np.all((s == 1) | (s == s.min())):
+        warn(
+            "score holds predicted labels, which hide how the model ranks the rows, so this ROC "
+            "AUC is probably too low. Pass a column of predict_proba, or decision_function.",
+            UserWarning,
+        )
+    positives, negatives = np.sort(s[y]), np.sort(s[~y])
+    below = negatives.searchsorted(positives, side="left").sum()
+    below_or_tied = negatives.searchsorted(positives, side="right").sum()
+    return float((below + below_or_tied) / 2 / len(positives) / len(negatives))

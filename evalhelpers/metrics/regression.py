@@ -1,0 +1,108 @@
+"""How far predicted numbers fall from the true ones."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evalhelpers.errors import undefined
+from evalhelpers.inputs.options import real_number
+from evalhelpers.inputs.vectors import number_pair, numbers
+from evalhelpers.metrics.definition import metric
+
+
+@metric("MSE", higher_is_better=False)
+def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Mean squared error: (1/m) Σ (ŷ − y)².
+
+    >>> mse([1, 2], [2, 5])
+    5.0
+    """
+    y, y_hat = number_pair(y_true, y_pred)
+    return float(np.mean((y_hat - y) ** 2))
+
+
+@metric("cost J", higher_is_better=False)
+def squared_error_cost(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """J = (1/2m) Σ (ŷ − y)², with no penalty: J_train or J_test, according to the rows.
+
+    >>> squared_error_cost([1, 2], [2, 5])
+    2.5
+    """
+    return mse(y_true, y_pred) / 2
+
+
+@metric("regularized cost", higher_is_better=False)
+def regularized_cost(
+    y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike, lam: float
+) -> float:
+    """What fitting minimises: (1/2m) Σ (ŷ − y)² + (λ/2m) Σ w². Leave b out of `weights`.
+
+    >>> regularized_cost([1, 2], [2, 5], weights=[3, 1], lam=2)
+    7.5
+    """
+    y, y_hat = number_pair(y_true, y_pred)
+    w, lam = numbers(weights, "weights"), real_number(lam, "lam")
+    return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * float(np.sum(w**2))
+
+
+@metric("RMSE", higher_is_better=False)
+def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Root mean squared error: √MSE, in the units of y.
+
+    >>> rmse([0, 0], [1, 7])
+    5.0
+    """
+    return float(np.sqrt(mse(y_true, y_pred)))
+
+
+@metric("MAE", higher_is_better=False)
+def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Mean absolute error: (1/m) Σ |ŷ − y|.
+
+    >>> mae([0, 0], [1, 7])
+    4.0
+    """
+    y, y_hat = number_pair(y_true, y_pred)
+    return float(np.mean(np.abs(y_hat - y)))
+
+
+@metric("max error", higher_is_better=False)
+def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The worst miss: max |ŷ − y|.
+
+    >>> max_error([0, 0], [1, 7])
+    7.0
+    """
+    y, y_hat = number_pair(y_true, y_pred)
+    return float(np.max(np.abs(y_hat - y)))
+
+
+@metric("MAPE", higher_is_better=False)
+def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Mean absolute percentage error, as a fraction: (1/m) Σ |ŷ − y| / |y|.
+
+    >>> mape([100, 200], [150, 200])
+    0.25
+    """
+    y, y_hat = number_pair(y_true, y_pred)
+    if not y.all():
+        return undefined(
+            f"MAPE is undefined: it divides by y_true, which is 0 at position {np.argmax(y == 0)}. "
+            "MAE has no such limit."
+        )
+    return float(np.mean(np.abs((y_hat - y) / y)))
+
+
+@metric("R²", higher_is_better=True)
+def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """R² = 1 − Σ (ŷ − y)² / Σ (ȳ − y)²: 1 is perfect, and 0 is no better than the mean ȳ.
+
+    >>> r2([1, 3], [1, 2])
+    0.5
+    """
+    y, y_hat = number_pair(y_true, y_pred)
+    if y.min() == y.max():
+        return undefined(
+            f"R² is undefined: y_true is constant (always {y[0]:g}), so there is no variation to "
+            "explain. MAE and RMSE have no such limit."
+        )
+    return float(1 - np.sum((y_hat - y) ** 2) / np.sum((y.mean() - y) ** 2))

@@ -1,0 +1,1 @@
+"""The two polynomial models that the lessons fit."""

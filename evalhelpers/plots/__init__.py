@@ -1,0 +1,1 @@
+"""One result in, one matplotlib figure out. Every figure has a title and alt text."""

@@ -1,0 +1,35 @@
+"""`eh.plot`: any result as a figure."""
+
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evalhelpers.errors import InputError
+from evalhelpers.plots.of_results import drawing
+from evalhelpers.plots.picture import panels
+from evalhelpers.plots.style import INK, LABEL_SIZE, plain
+
+
+def plot(
+    result: object, ax: Axes | None = None, *, title: str | None = None, alt: str | None = None
+) -> Figure:
+    """Draw a result, on a new figure or into `ax`. The title and alt text state what was found.
+
+    >>> import evalhelpers as eh
+    >>> plot(eh.confusion([1, 1, 0], [1, 0, 0]))
+    <Figure: Confusion matrix with 1 as the positive class: 1 true positives, ...>
+    """
+    found = drawing(result)
+    title = found.title if title is None else title
+    if ax is None:
+        figure, (ax,) = panels(1, title=title, alt=alt or found.alt, size=found.size)
+        found.draw(ax)
+        return figure
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
+    found.draw(ax)
+    ax.set_title(plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK)
+    owner = ax.get_figure(root=True)
+    assert owner is not None
+    return owner

@@ -1,0 +1,206 @@
+"""Pictures of fitted models, for data with so few features that they can be seen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.labels import Label, labels, positive_class
+from evalhelpers.inputs.tables import Table, number_table
+from evalhelpers.inputs.vectors import Array, Floats, numbers
+from evalhelpers.plots import marks
+from evalhelpers.plots.picture import Picture, add_key, panels
+from evalhelpers.plots.style import BLUE, GREY, INK, RED, dress
+from evalhelpers.selection.estimators import Model
+from evalhelpers.selection.parts import Part
+from evalhelpers.selection.responses import ranking_scores
+
+CURVE_POINTS, GRID_POINTS = 400, 160
+
+
+def _features(X: Table, count: int) -> Floats:
+    values = number_table(X)
+    if values.shape[1] != count:
+        raise InputError(f"X has {values.shape[1]} features, and this picture shows {count}.")
+    return values
+
+
+def _like(X: Table, values: Floats) -> Table:
+    """New rows under the column names that the model was fitted with."""
+    return pd.DataFrame(values, columns=X.columns) if hasattr(X, "columns") else values
+
+
+def _span(values: Floats, margin: float) -> tuple[float, float]:
+    room = margin * (np.ptp(values) or 1)
+    return values.min() - room, values.max() + room
+
+
+def fits(
+    models: Mapping[str, Model],
+    X: Table,
+    y: ArrayLike,
+    *,
+    x_label: str,
+    y_label: str,
+    title: str,
+    alt: str,
+    test: Part | None = None,
+    truth: Any = None,
+    misses: bool = False,
+    x_range: tuple[float, float] | None = None,
+    y_range: tuple[float, float] | None = None,
+) -> Picture:
+    """A panel for each named model of one feature, over its training points.
+
+    A list of models is drawn as a cloud with its average, and None as the points alone. `truth`
+    is a function to draw dashed. `misses` joins each point to its prediction.
+    """
+    shown = {"train": Part(X, y)} | ({} if test is None else {"test": test})
+    xs = {role: _features(part.X, 1)[:, 0] for role, part in shown.items()}
+    ys = {role: numbers(part.y, "y") for role, part in shown.items()}
+    x_range = x_range or _span(np.concatenate(list(xs.values())), 0.05)
+    y_range = y_range or _span(np.concatenate(list(ys.values())), 0.15)
+    x = np.linspace(*x_range, CURVE_POINTS)
+    rows = _like(X, x[:, np.newaxis])
+    figure, axes = panels(len(models), title=title, alt=alt, share_y=True)
+    key: dict[str, Any] = {}
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
+        dress(ax, x_label, y_label if ax is axes[0] else "", name)
+        if isinstance(model, list | tuple):
+            curves = np.array([each.predict(rows) for each in model])
+            key["one refit"] = ax.plot(x, curves.T, color=BLUE, alpha=0.3, linewidth=1)[0]
+            key["their average"] = ax.plot(x, curves.mean(axis=0), color=INK, linewidth=2.5)[0]
+        else:
+            for role, part in shown.items():
+                key[f"{role} rows"] = marks.points(ax, xs[role], ys[role], role)
+                if misses and model is not None:
+                    ax.vlines(xs[role], ys[role], model.predict(part.X), color=GREY, linewidth=1.5)
+            if model is not None:
+                ax.plot(x, model.predict(rows), color=INK, linewidth=2.2)
+        if truth is not None:
+            key["the truth"] = ax.plot(x, truth(rows), color=RED, linewidth=2.5, linestyle="--")[0]
+        if y_range[0] < 0 < min(ys["train"]):
+            ax.axhline(0, color=GREY, linewidth=0.8)
+        ax.set(xlim=x_range, ylim=y_range)
+        ax.locator_params(axis="x", nbins=8 if len(axes) == 1 else 4)
+    if len(key) > 1:
+        add_key(figure, key)
+    return figure
+
+
+def feature_views(
+    models: Mapping[str, Model],
+    X: pd.DataFrame,
+    y: ArrayLike,
+    *,
+    y_label: str,
+    title: str,
+    alt: str,
+) -> Picture:
+    """A row for each named model: the target and the predictions against one feature at a time."""
+    size = (10, 1.2 + 2.5 * len(models))
+    count, columns = len(models) * X.shape[1], X.shape[1]
+    figure, axes = panels(count, title=title, alt=alt, columns=columns, size=size, share_y=True)
+    key = {}
+    for row, (name, model) in enumerate(models.items()):
+        predicted = model.predict(X)
+        for place, (feature, x) in enumerate(X.items()):
+            ax = axes[row * columns + place]
+            dress(ax, feature, "" if place else f"{name}\n{y_label}")
+            key["actual"] = marks.points(ax, x, y, "train")
+            key["predicted"] = ax.scatter(
+                x, predicted, s=22, marker="x", color=INK, linewidths=0.9, zorder=4
+            )
+            ax.locator_params(axis="x", nbins=3, integer=True)
+    add_key(figure, key)
+    return figure
+
+
+def boundaries(
+    models: Mapping[str, Model],
+    X: Table,
+    y: ArrayLike,
+    *,
+    title: str,
+    alt: str,
+    positive: Label | None = None,
+    mistakes: bool = True,
+    columns: int | None = None,
+) -> Picture:
+    """A panel for each named classifier of two features: its regions, under these points.
+
+    The positive class is red triangles. Misclassified points are ringed unless `mistakes` is
+    False. A model may be a plain function of X, or None for the points alone.
+    """
+    values, actual = _features(X, 2), labels(Part(X, y).y, "y")
+    positive = positive_class(actual.classes, positive)
+    negative = next((label for label in actual.classes if label != positive), "other")
+    is_positive = actual.matching(positive)
+    columns = columns or len(models)
+    rows = -(-len(models) // columns)
+    side = min(4.4, 10 / columns)
+    size = (max(7, side * columns), 1 + side * rows * (1 if rows == 1 else 0.9))
+    figure, axes = panels(
+        len(models), title=title, alt=alt, columns=columns, size=size, share_y=True
+    )
+    names = list(getattr(X, "columns", ["x1", "x2"]))
+    area = 110 if len(values) <= 20 else 42 if len(values) <= 80 and columns < 4 else 18
+    key = {}
+    for place, (ax, (name, model)) in enumerate(zip(axes, models.items(), strict=True)):
+        bottom, left = place >= len(axes) - columns, place % columns == 0
+        dress(ax, names[0] if bottom else "", names[1] if left else "", name)
+        ax.set(xlim=_span(values[:, 0], 0.07), ylim=_span(values[:, 1], 0.07))
+        ax.set_box_aspect(1 if rows == 1 else None)
+        ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        for label, chosen, colour, marker in (
+            (positive, is_positive, RED, "^"),
+            (negative, ~is_positive, BLUE, "o"),
+        ):
+            key[str(label)] = ax.scatter(
+                values[chosen, 0],
+                values[chosen, 1],
+                s=area,
+                c=colour,
+                marker=marker,
+                linewidths=0,
+                zorder=3,
+            )
+        if model is not None:
+            _regions(ax, model, X, positive)
+            if mistakes:
+                wrong = values[_says_positive(model, X, positive) != is_positive]
+                key["mistake"] = ax.scatter(
+                    wrong[:, 0],
+                    wrong[:, 1],
+                    s=4 * area,
+                    facecolors="none",
+                    edgecolors=INK,
+                    zorder=4,
+                )
+    add_key(figure, key)
+    return figure
+
+
+def _says_positive(model: Model, X: Table, positive: Label) -> Array:
+    predicted = model.predict(X) if hasattr(model, "predict") else model(X)
+    return np.asarray(np.asarray(predicted) == positive)
+
+
+def _regions(ax: Axes, model: Model, X: Table, positive: Label) -> None:
+    x1, x2 = np.meshgrid(
+        *(np.linspace(*span, GRID_POINTS) for span in (ax.get_xlim(), ax.get_ylim()))
+    )
+    rows = _like(X, np.column_stack([x1.ravel(), x2.ravel()]))
+    if hasattr(model, "decision_function") and len(model.classes_) == 2:
+        height = ranking_scores(model, rows, positive)  # Gives a smooth outline, not a staircase.
+    else:
+        height = _says_positive(model, rows, positive) - 0.5
+    reach = np.abs(height).max() + 1
+    surface = height.reshape(x1.shape)
+    ax.contourf(x1, x2, surface, levels=[-reach, 0, reach], colors=[BLUE, RED], alpha=0.13)
+    if height.min() < 0 < height.max():
+        ax.contour(x1, x2, surface, levels=[0], colors=INK, linewidths=1.8)

@@ -1,0 +1,77 @@
+"""A figure that carries its own description, and shows in a notebook as an image with alt text."""
+
+import base64
+import io
+import textwrap
+from html import escape
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from evalhelpers.plots.style import INK, TICK_SIZE, TITLE_SIZE, plain
+
+DOTS_PER_INCH = 120
+SHOWN_PIXELS_PER_INCH = 84
+
+
+class Picture(Figure):
+    """An ordinary matplotlib figure, except that pyplot does not hold on to it."""
+
+    alt = ""
+
+    def png(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+        return image.getvalue()
+
+    def __repr__(self) -> str:
+        return f"<Figure: {self.alt}>"
+
+    def _repr_html_(self) -> str:
+        # Alt text survives saving, reopening and converting only inside an <img> tag.
+        payload = base64.b64encode(self.png()).decode()
+        width = round(self.get_figwidth() * SHOWN_PIXELS_PER_INCH)
+        return (
+            f'<img alt="{escape(self.alt)}" width="{width}" style="max-width:100%;height:auto" '
+            f'src="data:image/png;base64,{payload}">'
+        )
+
+
+def panels(
+    count: int,
+    *,
+    title: str,
+    alt: str,
+    columns: int | None = None,
+    size: tuple[float, float] | None = None,
+    share_y: bool = False,
+) -> tuple[Picture, list[Axes]]:
+    """An empty figure with `count` axes to pass as `ax=`. `size` is in inches."""
+    columns = columns or count
+    rows = -(-count // columns)
+    width, height = size or (8 if columns == 1 else 10, 1 + 3.4 * rows)
+    figure = Picture(figsize=(width, height), layout="constrained", facecolor="white")
+    FigureCanvasAgg(figure)
+    figure.alt = alt
+    wrapped = textwrap.fill(title, int(width * 7.8))
+    figure.suptitle(plain(wrapped), fontsize=TITLE_SIZE, fontweight="bold", color=INK)
+    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def add_key(figure: Figure, entries: dict[str, Any]) -> None:
+    """Explain the marks once, under all the panels."""
+    figure.legend(
+        list(entries.values()),
+        list(map(plain, entries)),
+        loc="outside lower center",
+        ncols=min(len(entries), 4),
+        frameon=False,
+        fontsize=TICK_SIZE,
+        labelcolor=INK,
+        handletextpad=0.3,
+    )

@@ -1,0 +1,78 @@
+"""The look that all figures share. It is set on each figure, never on matplotlib as a whole."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+# Okabe and Ito's colour-blind-safe hues, darkened where they must also read as text.
+BLUE, RED, INK, GREY, PALE = "#0072B2", "#C94F00", "#222222", "#666666", "#DDDDDD"
+ROLE_COLOURS = {"train": "#00805E", "validation": "#B07400", "test": "#9B3A91"}
+ROLE_MARKERS = {"train": "o", "validation": "s", "test": "D"}
+SERIES_COLOURS = (BLUE, RED, INK, "#3E93C4", GREY)
+SERIES_DASHES = ("-", "--", "-.", ":")
+
+TITLE_SIZE, LABEL_SIZE, TICK_SIZE = 15, 13, 12
+
+
+def plain(text: object) -> str:
+    """Text that matplotlib will not read as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def role_of(name: str) -> str | None:
+    """Which part of the data a line's name refers to, as in "J_train" or "test error"."""
+    return next((role for role in ROLE_COLOURS if role in name.lower()), None)
+
+
+def colour_of(name: str, place: int) -> str:
+    role = role_of(name)
+    return ROLE_COLOURS[role] if role else SERIES_COLOURS[place % len(SERIES_COLOURS)]
+
+
+def tick_text(value: float, _position: object = None) -> str:
+    """12,000 rather than 12000 or 1.2e4."""
+    return f"{round(value, 12) + 0:,.10g}".replace("-", "−")
+
+
+def dress(ax: Axes, x_label: object = "", y_label: object = "", title: object = "") -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GREY)
+    ax.tick_params(labelsize=TICK_SIZE, color=GREY, labelcolor=INK)
+    ax.set_xlabel(plain(x_label), fontsize=LABEL_SIZE, color=INK)
+    ax.set_ylabel(plain(y_label), fontsize=LABEL_SIZE, color=INK)
+    ax.set_title(plain(title), fontsize=LABEL_SIZE, color=INK)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(FuncFormatter(tick_text))
+
+
+def logarithmic(ax: Axes, which: str) -> None:
+    """Make the "x" or "y" axis logarithmic, with ticks in plain numbers."""
+    ax.set(**{f"{which}scale": "log"})
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    low, high = axis.get_view_interval()
+    if high < 50 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(FuncFormatter(tick_text))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def label_lines(ax: Axes, ends: Sequence[tuple[str, float, str]]) -> None:
+    """Name lines at the right edge, from their (name, last height, colour), without overlaps."""
+    ax.autoscale_view()
+    to_share = ax.transScale + ax.transLimits
+    right = ax.get_xlim()[1]
+    shares = np.clip([to_share.transform((right, end[1]))[1] for end in ends], 0.03, 0.97)
+    order, gap = np.argsort(shares, kind="stable"), 0.085
+    steps = gap * np.arange(len(ends))
+    spaced = np.minimum(np.maximum.accumulate(shares[order] - steps), 0.97 - steps[-1]) + steps
+    for place, share in zip(order, spaced, strict=True):
+        name, _, colour = ends[place]
+        note(ax, 1.01, share, name, colour=colour, va="center", transform=ax.transAxes)
+
+
+def note(ax: Axes, x: float, y: float, text: object, *, colour: str = INK, **place: Any) -> Any:
+    place.setdefault("fontsize", TICK_SIZE)
+    return ax.text(x, y, plain(text), color=colour, **place)

@@ -1,0 +1,1 @@
+"""Splitting rows, and fitting and scoring models on the parts."""

@@ -1,0 +1,85 @@
+"""The test set, which enforces the golden rule against accidents (not against cheats)."""
+
+from collections.abc import Callable, Hashable
+from typing import NoReturn, TypeVar
+
+from evalhelpers.errors import GoldenRuleError, InputError
+from evalhelpers.inputs.labels import Label
+from evalhelpers.selection.estimators import Model, check_predicts, identity, is_baseline
+from evalhelpers.selection.named_metrics import MetricLike
+from evalhelpers.selection.parts import Part, Predictions
+
+Answer = TypeVar("Answer")
+
+RULE = (
+    "The golden rule: test data is never used for training, nor for any decision about the model."
+)
+WAY_OUT = 'To open it on purpose, call parts.test.unseal("your reason").'
+
+
+class SealedError(GoldenRuleError, AttributeError):
+    """Also an AttributeError, so that `hasattr` and tab completion see no X or y."""
+
+
+class SealedPart:
+    """Rows that one model may be scored on, as often as you like, but that cannot be read."""
+
+    def __init__(self, part: Part) -> None:
+        self._part = part
+        self._user: Hashable = None
+        self.used_by: str | None = None
+        self.reasons: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self._part)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} test rows, {self.status}>"
+
+    @property
+    def status(self) -> str:
+        if self.reasons:
+            return f"opened: {'; '.join(self.reasons)}"
+        return f"sealed, and used by {self.used_by}" if self.used_by else "sealed, and not yet used"
+
+    @property
+    def X(self) -> NoReturn:
+        raise SealedError(
+            f"The test set is sealed, so its X and y cannot be read. {RULE} Score your final model "
+            f"with parts.test.score(model, metric) or parts.test.predict(model). {WAY_OUT}"
+        )
+
+    y = X
+
+    def score(
+        self, model: Model, metric: MetricLike | None = None, *, positive: Label | None = None
+    ) -> float:
+        """The final model's score: accuracy or MSE unless a metric is given."""
+        return self._use(model, lambda: self._part.score(model, metric, positive=positive))
+
+    def predict(self, model: Model, *, positive: Label | None = None) -> Predictions:
+        """The final model's predictions, beside the truth."""
+        return self._use(model, lambda: self._part.predict(model, positive=positive))
+
+    def unseal(self, reason: str) -> Part:
+        """The same rows as an ordinary part. The split then shows that it was opened, and why."""
+        if not isinstance(reason, str) or not reason.strip():
+            raise InputError("reason must say in words why the test set is being opened.")
+        if reason not in self.reasons:
+            self.reasons.append(reason)
+        return self._part
+
+    def _use(self, model: Model, ask: Callable[[], Answer]) -> Answer:
+        check_predicts(model)
+        if is_baseline(model):
+            return ask()
+        user = identity(model)
+        if self.used_by and user != self._user:
+            raise GoldenRuleError(
+                f"This test set has already scored {self.used_by}, and this is a different model. "
+                f"{RULE} Comparing two models is a decision, so make it on a validation part "
+                f"(eh.split(X, y, validation=0.2)) or with eh.cross_validate. {WAY_OUT}"
+            )
+        answer = ask()  # A call that fails has revealed nothing, and does not count.
+        self._user, self.used_by = user, " ".join(repr(model).split())
+        return answer

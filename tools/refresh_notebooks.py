@@ -1,0 +1,64 @@
+"""Re-execute and tidy lessons: `python tools/refresh_notebooks.py [NOTEBOOK ...]`.
+
+A lesson that has not changed comes out byte for byte the same.
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
+from evalhelpers.locations import lessons
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+KEPT_CELL_METADATA = ("tags", "givens")
+CELL_FILE = re.compile(r"(?m)^.*ipykernel_\d+[/\\]\d+\.py")
+
+
+def execute(notebook: Any, folder: Path) -> None:
+    # With no folders to search, "python3" can only mean this environment's kernel.
+    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(notebook, km=manager, record_timing=False, coalesce_streams=True)
+    client.execute(cwd=str(folder), cleanup_kc=True)
+
+
+def tidy(notebook: Any) -> None:
+    """Remove whatever depends on the machine, the moment or the editor."""
+    notebook.metadata = nbformat.from_dict(METADATA)  # type: ignore[no-untyped-call]
+    for cell in notebook.cells:
+        cell.metadata = {
+            key: cell.metadata[key] for key in KEPT_CELL_METADATA if cell.metadata.get(key)
+        }
+        if cell.cell_type != "code":
+            continue
+        # A finished progress bar leaves an output with nothing in it.
+        cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+        for output in cell.outputs:
+            if output.output_type == "stream":
+                output.text = CELL_FILE.sub("<cell>", output.text)
+            elif output.output_type == "error":
+                output.traceback = [f"{output.ename}: {output.evalue}"]
+
+
+def refresh(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    execute(notebook, path.parent)
+    tidy(notebook)
+    text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    for lesson in map(Path, sys.argv[1:]) if sys.argv[1:] else lessons():
+        began = time.perf_counter()
+        refresh(lesson)
+        print(f"{lesson.name}: {time.perf_counter() - began:.1f} s")
