@@ -118,14 +118,21 @@ def label_pair(
     """The classes of both arguments together with any `known` ones, and the codes of each."""
     actual, predicted = labels(y_true, "y_true"), labels(y_pred, "y_pred")
     same_rows(y_true=(y_true, len(actual.codes)), y_pred=(y_pred, len(predicted.codes)))
-    if isinstance(actual.classes[0], str) != isinstance(predicted.classes[0], str):
-        raise InputError(
-            f"y_true holds {listing(actual.classes)} but y_pred holds "
-            f"{listing(predicted.classes)}. Text never equals a number, so every prediction "
-            "would count as wrong. Convert one to the other's type."
-        )
-    classes = tuple(sorted({*actual.classes, *predicted.classes, *known}))
+    classes = joint_classes(y_true=actual.classes, y_pred=predicted.classes)
+    classes = tuple(sorted({*classes, *known})) if known else classes
     return classes, actual.among(classes), predicted.among(classes)
+
+
+def joint_classes(**arguments: tuple[Label, ...]) -> tuple[Label, ...]:
+    """The classes of two named arguments together."""
+    (first_name, first), (second_name, second) = arguments.items()
+    if isinstance(first[0], str) != isinstance(second[0], str):
+        raise InputError(
+            f"{first_name} has the labels {listing(first)}, but {second_name} has "
+            f"{listing(second)}. Text never equals a number, so every prediction would count as "
+            "wrong. Convert one to the other's type."
+        )
+    return tuple(sorted({*first, *second}))
 
 
 def usual_pair(classes: Sequence[Label]) -> tuple[Label, Label] | None:

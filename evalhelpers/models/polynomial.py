@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evalhelpers.errors import InputError
@@ -14,6 +13,7 @@ from evalhelpers.inputs.labels import labels
 from evalhelpers.inputs.options import positive_number, real_number, whole_number
 from evalhelpers.inputs.tables import Table, number_table
 from evalhelpers.inputs.vectors import Array, Floats, numbers, same_rows
+from evalhelpers.models.newton import logistic_weights
 from evalhelpers.models.orthogonal import better_fit
 from evalhelpers.models.terms import Terms
 
@@ -94,18 +94,19 @@ class PolynomialClassifier(ClassifierMixin, _Polynomial):  # type: ignore[misc]
                 f"y holds only one class, {target.classes[0]!r}, so there is nothing to tell "
                 "apart. Include rows of another class."
             )
-        solver = LogisticRegression(C=1 / lam, solver="newton-cholesky", tol=1e-10, max_iter=200)
-        solver.fit(self.terms_(features), target.codes.astype(np.intp))
-        self.classes_ = np.array(target.classes)
-        self.coef_, self.intercept_ = solver.coef_.T, solver.intercept_
+        terms, self.classes_ = self.terms_(features), np.array(target.classes)
         if len(target.classes) == 2:
-            self.coef_, self.intercept_ = self.coef_[:, 0], float(self.intercept_[0])
+            weights = logistic_weights(terms, target.matching(target.classes[1]), lam)
+        else:
+            each = [logistic_weights(terms, target.matching(one), lam) for one in target.classes]
+            weights = np.column_stack(each)
+        self.intercept_, self.coef_ = weights[0], weights[1:].T
         return self
 
     def decision_function(self, X: Table) -> Floats:
         """The logits: for two classes, log(p / (1 − p)) of the second in `classes_`."""
         features = self._features(X, fitting=False)
-        logits: Floats = self.terms_(features) @ self.coef_ + self.intercept_
+        logits: Floats = self.terms_(features) @ self.coef_.T + self.intercept_
         return logits
 
     def predict_proba(self, X: Table) -> Floats:
@@ -113,7 +114,7 @@ class PolynomialClassifier(ClassifierMixin, _Polynomial):  # type: ignore[misc]
         logits = self.decision_function(X)
         if logits.ndim == 1:
             return np.column_stack([special.expit(-logits), special.expit(logits)])
-        return np.asarray(special.softmax(logits, axis=1))
+        return np.asarray(special.softmax(special.log_expit(logits), axis=1))
 
     def predict(self, X: Table) -> Array:
         logits = self.decision_function(X)
@@ -134,6 +135,8 @@ def polynomial_regression(degree: int = 1, *, lam: float = 0.0) -> PolynomialReg
 
 def polynomial_classifier(degree: int = 1, *, lam: float = 0.001) -> PolynomialClassifier:
     """Logistic regression on polynomial terms: minimises mean logistic loss + (λ/2m) Σ w².
+
+    With more than two classes, each is fitted against the rest.
 
     >>> band = polynomial_classifier(degree=2).fit([[-2], [0], [2]], ["out", "in", "out"])
     >>> band.predict([[0.1], [5]]).tolist()

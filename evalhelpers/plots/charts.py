@@ -87,7 +87,7 @@ def digits(X: ArrayLike, captions: Sequence[object], *, title: str, alt: str) ->
     images = np.asarray(X, dtype=float).reshape(-1, 8, 8)
     columns = min(len(images), 8)
     lines_of_text = 1 + max(str(caption).count("\n") for caption in captions)
-    height = 0.5 + (1.25 + 0.24 * lines_of_text) * -(-len(images) // columns)
+    height = 0.7 + (1.25 + 0.24 * lines_of_text) * -(-len(images) // columns)
     figure, axes = panels(len(images), title=title, alt=alt, columns=columns, size=(9, height))
     for ax, image, caption in zip(axes, images, captions, strict=True):
         dress(ax, title=caption)

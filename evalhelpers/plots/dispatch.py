@@ -18,7 +18,7 @@ def plot(
 
     >>> import evalhelpers as eh
     >>> plot(eh.confusion([1, 1, 0], [1, 0, 0]))
-    <Figure: Confusion matrix with 1 as the positive class: 1 true positives, ...>
+    <Figure: Confusion matrix with 1 as the positive class: 1 true positive, ...>
     """
     found = drawing(result)
     title = found.title if title is None else title
@@ -29,7 +29,13 @@ def plot(
     if not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
     found.draw(ax)
-    ax.set_title(plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK)
+    if any(other.get_position().x0 < ax.get_position().x0 for other in _sharing_y(ax)):
+        ax.set_ylabel("")
+    ax.set_title(plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK, pad=8)
     owner = ax.get_figure(root=True)
     assert owner is not None
     return owner
+
+
+def _sharing_y(ax: Axes) -> list[Axes]:
+    return list(ax.get_shared_y_axes().get_siblings(ax))

@@ -44,7 +44,9 @@ def lines(
     if log_y:
         style.logarithmic(ax, "y")
     ax.grid(axis="y", color=style.PALE, linewidth=0.6)
-    if ends and len(series) > 1:
+    if len(ends) == 2 and all(style.role_of(name) for name in series):
+        style.label_pair_of_lines(ax, ends, positions.max())
+    elif ends and len(series) > 1:
         style.label_lines(ax, ends)
 
 
@@ -71,7 +73,10 @@ def dots(ax: Axes, groups: Mapping[str, ArrayLike]) -> None:
     for row, (name, values) in enumerate(groups.items()):
         x = np.asarray(values, dtype=float)
         y = row + jitter.uniform(-0.24, 0.24, len(x))
-        ax.scatter(x, y, s=26, color=style.colour_of(name, 0), alpha=0.5, linewidths=0)
+        counted = np.asarray(values).dtype.kind in "iu"  # Equal counts would hide one another.
+        spread = x + counted * jitter.uniform(-0.2, 0.2, len(x))
+        size, alpha = (70, 0.8) if len(x) <= 20 else (26, 0.5)
+        ax.scatter(spread, y, s=size, color=style.colour_of(name, 0), alpha=alpha, linewidths=0)
         ax.plot([x.mean()] * 2, [row - 0.34, row + 0.34], color=INK, linewidth=2.5)
     name_rows(ax, list(groups))
 

@@ -19,7 +19,7 @@ from evalhelpers.selection.estimators import Model
 from evalhelpers.selection.parts import Part
 from evalhelpers.selection.responses import ranking_scores
 
-CURVE_POINTS, GRID_POINTS = 400, 160
+CURVE_POINTS = 400
 
 
 def _features(X: Table, count: int) -> Floats:
@@ -86,7 +86,7 @@ def fits(
         if y_range[0] < 0 < min(ys["train"]):
             ax.axhline(0, color=GREY, linewidth=0.8)
         ax.set(xlim=x_range, ylim=y_range)
-        ax.locator_params(axis="x", nbins=8 if len(axes) == 1 else 4)
+        ax.locator_params(axis="x", nbins=12 // (len(axes) + 1) + 1)
     if len(key) > 1:
         add_key(figure, key)
     return figure
@@ -143,7 +143,7 @@ def boundaries(
     columns = columns or len(models)
     rows = -(-len(models) // columns)
     side = min(4.4, 10 / columns)
-    size = (max(7, side * columns), 1 + side * rows * (1 if rows == 1 else 0.9))
+    size = (max(6, side * columns), 1.5 + 0.85 * side * rows)
     figure, axes = panels(
         len(models), title=title, alt=alt, columns=columns, size=size, share_y=True
     )
@@ -154,7 +154,6 @@ def boundaries(
         bottom, left = place >= len(axes) - columns, place % columns == 0
         dress(ax, names[0] if bottom else "", names[1] if left else "", name)
         ax.set(xlim=_span(values[:, 0], 0.07), ylim=_span(values[:, 1], 0.07))
-        ax.set_box_aspect(1 if rows == 1 else None)
         ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
         for label, chosen, colour, marker in (
             (positive, is_positive, RED, "^"),
@@ -191,12 +190,13 @@ def _says_positive(model: Model, X: Table, positive: Label) -> Array:
 
 
 def _regions(ax: Axes, model: Model, X: Table, positive: Label) -> None:
-    x1, x2 = np.meshgrid(
-        *(np.linspace(*span, GRID_POINTS) for span in (ax.get_xlim(), ax.get_ylim()))
-    )
+    # Scores give a smooth outline on a coarse grid. Labels alone would give a staircase.
+    smooth = hasattr(model, "decision_function") and len(model.classes_) == 2
+    spans = ax.get_xlim(), ax.get_ylim()
+    x1, x2 = np.meshgrid(*(np.linspace(*span, 120 if smooth else 600) for span in spans))
     rows = _like(X, np.column_stack([x1.ravel(), x2.ravel()]))
-    if hasattr(model, "decision_function") and len(model.classes_) == 2:
-        height = ranking_scores(model, rows, positive)  # Gives a smooth outline, not a staircase.
+    if smooth:
+        height = ranking_scores(model, rows, positive)
     else:
         height = _says_positive(model, rows, positive) - 0.5
     reach = np.abs(height).max() + 1

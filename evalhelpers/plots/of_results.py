@@ -23,7 +23,7 @@ from evalhelpers.selection.parts import Predictions
 from evalhelpers.selection.search import Search
 from evalhelpers.selection.splits import Split
 
-OUTCOME_NAMES = (("true positives", "false negatives"), ("false positives", "true negatives"))
+OUTCOME_NAMES = (("true positive", "false negative"), ("false positive", "true negative"))
 MOST_BARS = 20
 
 
@@ -49,7 +49,9 @@ def _confusion(matrix: ConfusionMatrix) -> Drawing:
 
     def text(row: int, column: int) -> str:
         count = matrix.counts[row, column]
-        return f"{count:,}\n{OUTCOME_NAMES[row][column]}" if two else f"{count:,}" if count else ""
+        if two:
+            return f"{count:,}\n{OUTCOME_NAMES[row][column]}{'s' * int(count != 1)}"
+        return f"{count:,}" if count else ""
 
     def draw(ax: Axes) -> None:
         dress(ax, "predicted class", "actual class")
@@ -63,8 +65,7 @@ def _confusion(matrix: ConfusionMatrix) -> Drawing:
     wrong = matrix.counts - np.diag(matrix.correct)
     title = f"{wrong.sum():,} of {matrix.total:,} predictions are wrong"
     if two:
-        named = zip(matrix.counts.flat, np.ravel(OUTCOME_NAMES), strict=True)
-        detail = ", ".join(f"{count:,} {name}" for count, name in named)
+        detail = ", ".join(text(*cell).replace("\n", " ") for cell in np.ndindex(2, 2))
         alt = f"Confusion matrix with {matrix.positive} as the positive class: {detail}."
         return Drawing(draw, title, alt, (6.6, 3.9))
     alt = f"Confusion matrix of {len(matrix.classes):,} classes. {title}."
@@ -127,7 +128,7 @@ def _cross_validation(cv: CrossValidation) -> Drawing:
 def _is_wide(values: Any) -> bool:
     """Whether numbers span so many factors of ten that a plain axis would hide the small ones."""
     finite = np.asarray(values, dtype=float)[np.isfinite(values)]
-    return bool(finite.size and finite.min() > 0 and finite.max() >= 100 * finite.min())
+    return bool(finite.size and finite.min() > 0 and finite.max() >= 50 * finite.min())
 
 
 def _draw_curves(ax: Axes, curve: ComplexityCurve | LearningCurve, x: Any, x_label: str) -> None:
@@ -168,7 +169,8 @@ def _learning(curve: LearningCurve) -> Drawing:
     first, last = int(np.argmin(curve.sizes)), int(np.argmax(curve.sizes))
     title = (
         f"From {curve.sizes[first]:,} to {curve.sizes[last]:,} rows, "
-        f"validation {curve.metric.name} goes from {show(curve.validation[first])} to {show(curve.validation[last])}"
+        f"validation {curve.metric.name} goes from {show(curve.validation[first])} "
+        f"to {show(curve.validation[last])}"
     )
     alt = f"Learning curves. {title}, and the training score ends at {show(curve.train[last])}."
     return Drawing(lambda ax: _draw_curves(ax, curve, curve.sizes, "training rows"), title, alt)
@@ -222,9 +224,9 @@ def _draw_grid(ax: Axes, found: Search, varied: list[tuple[str, list[str]]]) -> 
     means = np.full((len(rows), len(columns)), np.nan)
     means[tuple(np.transpose(places))] = np.where(np.isfinite(found.means), found.means, np.nan)
     gains = means if found.metric.higher_is_better else -means
-    # Shading by rank stops one hopeless cell from making all the others look alike.
-    levels = np.unique(gains[np.isfinite(gains)])
-    shade = np.where(np.isnan(gains), np.nan, levels.searchsorted(gains) / max(len(levels) - 1, 1))
+    # The worst quarter share the palest shade, or one hopeless cell would flatten all the rest.
+    floor, top = np.nanquantile(gains, [0.25, 1], method="lower")
+    shade = np.clip((gains - floor) / ((top - floor) or 1), 0, 1)
     dress(ax, column_name, row_name)
     marks.cells(ax, shade, lambda row, column: show(means[row, column]), rows, columns)
     for place in found.leaders:

@@ -9,6 +9,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from evalhelpers.plots.style import INK, TICK_SIZE, TITLE_SIZE, plain
 
@@ -52,10 +53,12 @@ def panels(
     columns = columns or count
     rows = -(-count // columns)
     width, height = size or (8 if columns == 1 else 10, 1 + 3.4 * rows)
-    figure = Picture(figsize=(width, height), layout="constrained", facecolor="white")
+    layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.1)
+    figure = Picture(figsize=(width, height), layout=layout, facecolor="white")
     FigureCanvasAgg(figure)
     figure.alt = alt
-    wrapped = textwrap.fill(title, int(width * 7.8))
+    lines = -(-len(title) // int(width * 7.6))
+    wrapped = textwrap.fill(title, len(title) // lines + 8) if lines > 1 else title
     figure.suptitle(plain(wrapped), fontsize=TITLE_SIZE, fontweight="bold", color=INK)
     axes = list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
     for spare in axes[count:]:

@@ -53,8 +53,8 @@ def logarithmic(ax: Axes, which: str) -> None:
     ax.set(**{f"{which}scale": "log"})
     axis = ax.xaxis if which == "x" else ax.yaxis
     low, high = axis.get_view_interval()
-    if high < 50 * low:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    if high < 30 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if high < 10 * low else (1, 2, 5)))
     axis.set_major_formatter(FuncFormatter(tick_text))
     axis.set_minor_formatter(NullFormatter())
 
@@ -71,6 +71,15 @@ def label_lines(ax: Axes, ends: Sequence[tuple[str, float, str]]) -> None:
     for place, share in zip(order, spaced, strict=True):
         name, _, colour = ends[place]
         note(ax, 1.01, share, name, colour=colour, va="center", transform=ax.transAxes)
+
+
+def label_pair_of_lines(ax: Axes, ends: Sequence[tuple[str, float, str]], x: float) -> None:
+    """Name the upper line above its end and the lower one below, which takes no extra width."""
+    ax.margins(y=0.14)
+    ordered = sorted(ends, key=lambda end: end[1])
+    for (name, y, colour), lift, side in zip(ordered, (-9, 9), ("top", "bottom"), strict=True):
+        look: dict[str, Any] = {"color": colour, "fontsize": TICK_SIZE, "ha": "right", "va": side}
+        ax.annotate(plain(name), (x, y), (4, lift), textcoords="offset points", **look)
 
 
 def note(ax: Axes, x: float, y: float, text: object, *, colour: str = INK, **place: Any) -> Any:

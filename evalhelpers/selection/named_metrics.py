@@ -11,7 +11,7 @@ from evalhelpers.errors import InputError
 from evalhelpers.inputs.options import one_of
 from evalhelpers.metrics import classification, probability, regression
 from evalhelpers.metrics.definition import Needs
-from evalhelpers.results import show_settings
+from evalhelpers.results import show_setting
 
 MetricLike: TypeAlias = Callable[..., float] | str
 
@@ -94,11 +94,12 @@ def _from_function(metric: Callable[..., float]) -> Metric:
     if isinstance(metric, partial) and not metric.args:
         function, options = metric.func, metric.keywords
     name = getattr(function, "name", getattr(function, "__name__", "score"))
-    shown = {key: value for key, value in options.items() if key in ("beta", "average")}
+    if function is classification.fbeta and "beta" in options:
+        name = f"F{show_setting(options['beta'])}"
     return Metric(
         function,
         options,
-        f"{name} ({show_settings(shown)})" if shown else name,
+        f"{options['average']} {name}" if options.get("average") else name,
         getattr(function, "higher_is_better", None),
         getattr(function, "needs", "values"),
     )

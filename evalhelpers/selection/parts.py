@@ -9,7 +9,7 @@ from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.labels import Label, labels, positive_class
+from evalhelpers.inputs.labels import Label, joint_classes, labels, positive_class
 from evalhelpers.inputs.tables import Table, table, take
 from evalhelpers.inputs.vectors import Array, Floats, Indices, numbers, same_rows, vector
 from evalhelpers.results import Result
@@ -124,9 +124,4 @@ class Part:
         if not classifying:
             return y, ()
         known = labels(getattr(model, "classes_", sample), "model.classes_").classes
-        if isinstance(known[0], str) != isinstance(classes[0], str):
-            raise InputError(
-                f"model predicts labels such as {known[0]!r}, but y holds labels such as "
-                f"{classes[0]!r}. Fit it on the y that was split."
-            )
-        return y, tuple(sorted({*classes, *known}))
+        return y, joint_classes(y=classes, model=known)

@@ -58,8 +58,11 @@ def bias_variance(
         samples = (train.take(_bootstrap(study, rows, random)) for _ in range(rounds))
     else:
         signal = _true_values(truth, train, study)
-        noise = (train.y - signal) - np.mean(train.y - signal)
-        samples = (Part(train.X, signal + random.choice(noise, len(noise))) for _ in range(rounds))
+        noise = np.concatenate(
+            [train.y - signal, held_out.y - _true_values(truth, held_out, study)]
+        )
+        noise -= noise.mean()
+        samples = (Part(train.X, signal + random.choice(noise, len(train))) for _ in range(rounds))
 
     def predictions() -> Iterator[ArrayLike]:
         # A new seed each round, as a model's own randomness is part of its variance.

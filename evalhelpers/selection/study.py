@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 
 from evalhelpers.errors import GoldenRuleError, InputError
-from evalhelpers.inputs.labels import Label, label_pair
+from evalhelpers.inputs.labels import Label, joint_classes, labels
 from evalhelpers.inputs.options import random_seed
 from evalhelpers.inputs.tables import Table, refuse_flat_numbers, refuse_other_columns
 from evalhelpers.inputs.vectors import Indices
@@ -51,7 +51,8 @@ class Study:
         else:
             self._validation = self._checked_validation(validation, folds)
             if self.classifying:
-                classes = label_pair(self.data.y, self._validation.y)[0]
+                held_out = labels(self._validation.y, "validation.y").classes
+                classes = joint_classes(y=classes, validation=held_out)
             # The validation rows are numbered after the training rows.
             rows = np.arange(len(self.data) + len(self._validation))
             pair = rows[: len(self.data)], rows[len(self.data) :]
