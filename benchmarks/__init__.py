@@ -1,0 +1,1 @@
+"""Our speed as a ratio to a peer's, on the same work in the same run: `python -m benchmarks`."""

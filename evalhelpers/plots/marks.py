@@ -44,8 +44,8 @@ def lines(
     if log_y:
         style.logarithmic(ax, "y")
     ax.grid(axis="y", color=style.PALE, linewidth=0.6)
-    if len(ends) == 2 and all(style.role_of(name) for name in series):
-        style.label_pair_of_lines(ax, ends, positions.max())
+    if len(ends) == len(series) == 2 and all(style.role_of(name) for name in series):
+        style.label_pair_of_lines(ax, list(series))
     elif ends and len(series) > 1:
         style.label_lines(ax, ends)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 # Okabe and Ito's colour-blind-safe hues, darkened where they must also read as text.
@@ -73,13 +74,24 @@ def label_lines(ax: Axes, ends: Sequence[tuple[str, float, str]]) -> None:
         note(ax, 1.01, share, name, colour=colour, va="center", transform=ax.transAxes)
 
 
-def label_pair_of_lines(ax: Axes, ends: Sequence[tuple[str, float, str]], x: float) -> None:
-    """Name the upper line above its end and the lower one below, which takes no extra width."""
+def label_pair_of_lines(ax: Axes, names: Sequence[str]) -> None:
+    """Name the two lines above and below their right ends, which takes no extra width."""
     ax.margins(y=0.14)
-    ordered = sorted(ends, key=lambda end: end[1])
-    for (name, y, colour), lift, side in zip(ordered, (-9, 9), ("top", "bottom"), strict=True):
-        look: dict[str, Any] = {"color": colour, "fontsize": TICK_SIZE, "ha": "right", "va": side}
-        ax.annotate(plain(name), (x, y), (4, lift), textcoords="offset points", **look)
+    ax.autoscale_view()
+    pair = sorted(zip(names, ax.lines[-2:], strict=True), key=lambda each: _points(each[1])[-1, 1])
+    both = np.concatenate([_points(line) for _, line in pair])
+    across = (ax.transScale + ax.transLimits).transform(both)[:, 0]
+    heights = both[across >= min(0.6, across.max()), 1]
+    sides = (heights.min(), -9, "top"), (heights.max(), 9, "bottom")
+    for (name, line), (y, lift, side) in zip(pair, sides, strict=True):
+        look: dict[str, Any] = {"color": line.get_color(), "fontsize": TICK_SIZE, "va": side}
+        end = (both[:, 0].max(), y)
+        ax.annotate(plain(name), end, (4, lift), textcoords="offset points", ha="right", **look)
+
+
+def _points(line: Line2D) -> Any:
+    points = np.asarray(line.get_xydata())
+    return points[np.isfinite(points).all(axis=1)]
 
 
 def note(ax: Axes, x: float, y: float, text: object, *, colour: str = INK, **place: Any) -> Any:

@@ -1,0 +1,82 @@
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from sklearn.linear_model import LogisticRegression, Ridge
+
+import evalhelpers as eh
+
+RESULTS = {
+    "two classes": lambda X, y: eh.confusion(y > 0, X[:, 0] > 0),
+    "many classes": lambda X, y: eh.confusion(np.arange(60), np.arange(60) // 2),
+    "split": lambda X, y: eh.split(X, y, validation=0.2),
+    "residuals": lambda X, y: eh.Part(X, y).predict(Ridge().fit(X, y)),
+    "labels": lambda X, y: eh.Part(X, y > 0).predict(LogisticRegression().fit(X, y > 0)),
+    "folds": lambda X, y: eh.cross_validate(Ridge(), X, y),
+    "list": lambda X, y: eh.grid_search(Ridge(), {"alpha": range(1, 40)}, X, y),
+    "grid": lambda X, y: eh.grid_search(Ridge(), {"alpha": [1, 9], "tol": [0.1, 1]}, X, y),
+    "numbers": lambda X, y: eh.complexity_curve(Ridge(), "alpha", [100, 0.01, 1], X, y),
+    "words": lambda X, y: eh.complexity_curve(Ridge(), "solver", ["svd", "lsqr"], X, y),
+    "learning": lambda X, y: eh.learning_curve(Ridge(), X, y),
+    "bias": lambda X, y: eh.bias_variance(LogisticRegression(), X, y > 0, rounds=5),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_every_result_is_a_table_and_a_described_picture(name, quantities):
+    result, settings = (
+        RESULTS[name](*quantities),
+        dict(matplotlib.rcParams.find_all("^(?!backend)")),
+    )
+    assert len(result.frame()) > 0
+    assert "<table" in result._repr_html_()
+    figure = eh.plot(result)
+    assert figure.get_suptitle()
+    assert figure.axes[0].get_xlabel()
+    assert len(figure.alt) > 30
+    assert figure._repr_html_().startswith('<img alt="')
+    assert dict(matplotlib.rcParams.find_all("^(?!backend)")) == settings
+    own = Figure()
+    assert eh.plot(result, own.subplots()) is own
+    assert own.axes[0].has_data()
+
+
+def test_a_matrix_is_drawn_with_actual_classes_in_rows():
+    ax = eh.plot(eh.ConfusionMatrix.from_counts(tp=6, fn=1, fp=2, tn=5)).axes[0]
+    cells = {text.get_position(): text.get_text() for text in ax.texts}
+    assert cells[1, 0] == "1\nfalse negative"
+    assert ax.get_ylabel() == "actual class"
+
+
+def test_a_curve_draws_its_own_numbers(quantities):
+    curve = RESULTS["learning"](*quantities)
+    train, validation = eh.plot(curve).axes[0].lines
+    assert train.get_ydata() == pytest.approx(curve.train)
+    assert validation.get_ydata() == pytest.approx(curve.validation)
+
+
+def test_a_grid_puts_each_score_in_its_cell(quantities):
+    found = eh.grid_search(
+        Ridge(), {"alpha": [1, 500], "fit_intercept": [True, False]}, *quantities
+    )
+    cells = {text.get_position(): float(text.get_text()) for text in eh.plot(found).axes[0].texts}
+    assert [cells[0, 0], cells[1, 0], cells[0, 1]] == pytest.approx(found.means[:3], rel=1e-3)
+
+
+def test_labels_stay_text():
+    labels = [r"$\nonsense{$", '"><script>']
+    html = eh.plot(eh.confusion(labels, labels, positive=labels[1]))._repr_html_()
+    assert "<script>" not in html
+
+
+def test_anything_else_is_refused():
+    with pytest.raises(eh.InputError, match="result is a float"):
+        eh.plot(0.9)
+
+
+def test_boundaries_ring_exactly_the_mistakes():
+    points = eh.make_points(50)
+    model = eh.polynomial_classifier().fit(points.X, points.y)
+    figure = eh.draw.boundaries({"": model}, points.X, points.y, positive="red", title="t", alt="a")
+    wrong = points.X[model.predict(points.X) != points.y]
+    assert figure.axes[0].collections[-1].get_offsets().tolist() == wrong.to_numpy().tolist()

@@ -1,0 +1,74 @@
+import warnings
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.datasets import load_iris
+from sklearn.neighbors import KNeighborsClassifier
+
+import evalhelpers as eh
+
+NEAREST = KNeighborsClassifier(1)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_matrix])
+def test_every_row_twice(two_classes, kind):
+    X, y = (np.repeat(each, 2, axis=0) for each in two_classes)
+    with pytest.warns(eh.LeakageWarning, match="60 of the 120 rows"):
+        assert eh.cross_validate(NEAREST, kind(X), y, folds=120).mean == 1
+
+
+def test_a_small_table_of_whole_numbers_twice():
+    X, y = np.arange(6).repeat(2).reshape(-1, 1), np.tile([0, 0, 1, 1], 3)
+    with pytest.warns(eh.LeakageWarning, match="6 of the 12 rows"):
+        eh.cross_validate(NEAREST, X, y, folds=12)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        eh.split,
+        lambda X, y: eh.grid_search(NEAREST, {"n_neighbors": [1]}, X, y),
+        lambda X, y: eh.learning_curve(NEAREST, X, y),
+        lambda X, y: eh.bias_variance(NEAREST, X, y, rounds=2),
+        lambda X, y: eh.cross_validate(NEAREST, X[:60], y[:60], validation=eh.Part(X[60:], y[60:])),
+    ],
+)
+def test_some_rows_copied(two_classes, use):
+    X, y = (np.concatenate([each, each[:20]]) for each in two_classes)
+    with pytest.warns(eh.LeakageWarning, match="20 of the 80 rows"):
+        use(X, y)
+
+
+def test_copies_that_are_kept_together_do_not_leak(two_classes):
+    X, y = (np.repeat(each, 2, axis=0) for each in two_classes)
+    assert eh.cross_validate(NEAREST, X, y, groups=np.arange(60).repeat(2)).mean < 1
+
+
+def natural_repeats():
+    random = np.random.default_rng(0)
+    answers, age = random.integers(0, 3, (400, 4)), random.integers(18, 80, (500, 1))
+    level = random.integers(1, 11, (100, 1))
+    yield answers, answers.sum(axis=1) > 4
+    yield age, age[:, 0] > 50
+    yield level ** [1, 2, 3], random.integers(0, 2, 100)
+    yield np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (5, 1)), [0, 1, 1, 0] * 5
+    yield load_iris(return_X_y=True)
+    for name, columns in (
+        ("auto", ["horsepower"]),
+        ("houses", ["size"]),
+        ("houses", ["size", "bedrooms"]),
+    ):
+        data = eh.load(name)
+        yield data.X[columns], data.y
+    for name in "auto", "digits", "fraud", "fraud_scores", "houses", "spam", "tumours":
+        data = eh.load(name)
+        yield data.X, data.y
+
+
+def test_natural_repeats_raise_no_alarm():
+    for X, y in natural_repeats():
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            eh.split(X, y)
+        assert not caught, np.shape(X)

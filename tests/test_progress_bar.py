@@ -1,0 +1,33 @@
+import time
+from pathlib import Path
+
+import nbformat
+from sklearn.dummy import DummyRegressor
+
+import evalhelpers as eh
+from evalhelpers import progress_bar
+from tools.refresh_notebooks import execute, tidy
+
+
+def test_quick_work_shows_nothing(quantities, capsys):
+    eh.cross_validate(DummyRegressor(), *quantities)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_bar_appears_during_a_slow_first_fit(monkeypatch, capsys):
+    monkeypatch.setattr(progress_bar, "DELAY_SECONDS", 0.01)
+    with progress_bar.progress_bar(3, "Folds"):
+        time.sleep(0.6)
+    assert "0/3" in capsys.readouterr().err
+
+
+def test_a_notebook_keeps_no_trace_of_it():
+    source = (
+        "import time\nfrom evalhelpers import progress_bar\nprogress_bar.DELAY_SECONDS = 0.01\n"
+        "with progress_bar.progress_bar(1, 'Folds') as advance:\n    time.sleep(0.3)\n    advance()"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    execute(notebook, Path.cwd())
+    assert [output.data for output in notebook.cells[0].outputs] == [{}]
+    tidy(notebook)
+    assert notebook.cells[0].outputs == []
