@@ -26,7 +26,7 @@ class Timing(NamedTuple):
 
     @property
     def ratios(self) -> np.ndarray:
-        return np.array(self.peer) / np.array(self.ours)
+        return np.asarray(np.divide(self.peer, self.ours))
 
     def __str__(self) -> str:
         ratio = np.median(self.ratios)

@@ -34,7 +34,7 @@ def show(value: object) -> str:
 
 def show_setting(value: object) -> str:
     """A hyperparameter's value as it would be typed: 0.1, not 0.1000."""
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return repr(float(f"{value:.6g}")) if isinstance(value, float) else str(value)
 
 
 def show_settings(settings: Mapping[str, Any]) -> str:

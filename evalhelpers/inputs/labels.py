@@ -60,11 +60,13 @@ def labels(values: object, name: str) -> Labels:
     if all(issubclass(kind, str) for kind in kinds):
         return _text_labels(items, name)
     refuse_missing(items, name)
+    if _names(kinds) == ["Interval"]:  # The bins of pandas' cut and qcut.
+        return _text_labels(list(map(str, items)), name)
     for position, item in enumerate(items):
         if not is_number(item):
             raise InputError(
-                f"{name} mixes labels of different types ({listing(_names(kinds))}), as with "
-                f"{item!r} at position {position}. Make them all text or all whole numbers."
+                f"{name} must be all text or all whole numbers, but it holds "
+                f"{listing(_names(kinds))} values, with {item!r} at position {position}."
             )
     plain = np.array(items)
     return _numeric_labels(plain.astype(float) if plain.dtype == object else plain, name)
@@ -106,7 +108,7 @@ def _refuse_fractions(array: Array, name: str) -> None:
     if fractional.any():
         position = int(fractional.argmax())
         raise InputError(
-            f"{name} must hold class labels, but position {position} holds {array[position]:g}. "
+            f"{name} must hold class labels, but position {position} holds {array[position]:.8g}. "
             "Turn probabilities into labels with eh.classify(probability); if these are "
             "quantities, use a regression model and a metric such as eh.mse."
         )
@@ -115,11 +117,10 @@ def _refuse_fractions(array: Array, name: str) -> None:
 def label_pair(
     y_true: object, y_pred: object, known: tuple[Label, ...] = ()
 ) -> tuple[tuple[Label, ...], Array, Array]:
-    """The classes of both arguments together with any `known` ones, and the codes of each."""
+    """The classes of both arguments and the codes of each. `known` includes y_true's classes."""
     actual, predicted = labels(y_true, "y_true"), labels(y_pred, "y_pred")
     same_rows(y_true=(y_true, len(actual.codes)), y_pred=(y_pred, len(predicted.codes)))
-    classes = joint_classes(y_true=actual.classes, y_pred=predicted.classes)
-    classes = tuple(sorted({*classes, *known})) if known else classes
+    classes = joint_classes(y_true=known or actual.classes, y_pred=predicted.classes)
     return classes, actual.among(classes), predicted.among(classes)
 
 
@@ -132,7 +133,18 @@ def joint_classes(**arguments: tuple[Label, ...]) -> tuple[Label, ...]:
             f"{listing(second)}. Text never equals a number, so every prediction would count as "
             "wrong. Convert one to the other's type."
         )
+    if first != second and len(first) == len(second) > 1 and _spelled(first) == _spelled(second):
+        raise InputError(
+            f"{first_name} has the labels {listing(first)}, but {second_name} has "
+            f"{listing(second)}. These look like the same classes written two ways, which would "
+            "count as mistakes. Write both alike."
+        )
     return tuple(sorted({*first, *second}))
+
+
+def _spelled(classes: tuple[Label, ...]) -> set[str]:
+    plain = (0, 1) if classes == (-1, 1) else classes
+    return {str(label).strip().casefold().removesuffix(".0") for label in plain}
 
 
 def usual_pair(classes: Sequence[Label]) -> tuple[Label, Label] | None:

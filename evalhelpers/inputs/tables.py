@@ -24,8 +24,11 @@ Table: TypeAlias = Any
 
 def table(values: Any, name: str = "X") -> Table:
     """Something whose rows can be picked. Missing values stay: a pipeline may fill them in."""
+    _refuse_masked(values, name)
     if sparse.issparse(values):
-        checked = values.tocsr()
+        checked = (values.reshape(-1, 1) if values.ndim == 1 else values).tocsr()
+    elif isinstance(values, list) and _are_token_lists(values):
+        checked = np.fromiter(values, object, len(values))
     elif hasattr(values, "iloc") or _is_polars(values):
         checked = values
     else:
@@ -54,6 +57,7 @@ def refuse_flat_numbers(X: Table, name: str = "X") -> None:
 
 def number_table(values: Any, name: str = "X") -> Floats:
     """A dense table of finite numbers."""
+    _refuse_masked(values, name)
     checked = values.toarray() if sparse.issparse(values) else plain_array(values, name)
     refuse_flat_numbers(table(checked, name), name)
     if checked.ndim != 2:
@@ -111,8 +115,11 @@ def ranks(values: object, name: str) -> Indices:
     return codes
 
 
-def time_ranks(values: object) -> Indices:
+def time_ranks(values: Any) -> Indices:
     """The order of the rows in time. Text would sort 10/01 before 9/01, so it is refused."""
+    if getattr(getattr(values, "dtype", None), "ordered", False):  # A pandas ordered category.
+        codes = pd.Series(values).cat.codes
+        return ranks(codes.where(codes >= 0), "time")
     array = vector(values, "time")
     if array.dtype.kind in "OUT" and any(isinstance(value, str) for value in array):
         raise InputError(
@@ -120,6 +127,20 @@ def time_ranks(values: object) -> Indices:
             "Convert it with pd.to_datetime, giving the format."
         )
     return ranks(array, "time")
+
+
+def _are_token_lists(rows: list[Any]) -> bool:
+    """Documents already cut into words, whose lengths differ."""
+    if not all(isinstance(row, list) for row in rows) or len(set(map(len, rows))) < 2:
+        return False
+    return all(isinstance(word, str) for row in rows for word in row)
+
+
+def _refuse_masked(values: object, name: str) -> None:
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+        raise InputError(
+            f"{name} has masked values, which models ignore. Pass {name}.filled(np.nan)."
+        )
 
 
 def _is_polars(values: object) -> bool:

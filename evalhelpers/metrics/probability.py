@@ -26,7 +26,10 @@ def classify(
     pair = checked_labels(labels, "labels")
     if len(pair.codes) != 2 or len(pair.classes) != 2:
         raise InputError(f"labels must be two different labels, negative first, not {labels!r}.")
-    return pair.decoded().take(p >= real_number(threshold, "threshold", most=1))
+    threshold = real_number(threshold, "threshold", most=1)
+    if np.asarray(probability).dtype == np.float32:  # Its 0.7 is a little below Python's.
+        threshold = float(np.float32(threshold))
+    return pair.decoded().take(p >= threshold)
 
 
 @metric("logistic loss", higher_is_better=False, needs="probability")
@@ -76,10 +79,15 @@ def roc_auc(y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = Non
     same_rows(y_true=(y_true, len(y)), score=(score, len(s)))
     if y.all() or not y.any():
         return undefined("ROC AUC is undefined: y_true holds only one class.")
-    if s.max() == 1 and s.min() in (0, -1) and np.all((s == 1) | (s == s.min())):
+    ends = (s.min(), s.max())
+    if np.isin(s, ends).all() and ends in (
+        (0, 1),
+        (-1, 1),
+        checked_labels(y_true, "y_true").classes,
+    ):
         warn(
             "score holds predicted labels, which hide how the model ranks the rows, so this ROC "
-            "AUC is probably too low. Pass a column of predict_proba, or decision_function.",
+            "AUC is probably wrong. Pass a column of predict_proba, or decision_function.",
             UserWarning,
         )
     positives, negatives = np.sort(s[y]), np.sort(s[~y])

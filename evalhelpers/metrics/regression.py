@@ -40,7 +40,8 @@ def regularized_cost(
     7.5
     """
     y, y_hat = number_pair(y_true, y_pred)
-    w, lam = numbers(weights, "weights"), real_number(lam, "lam")
+    w = numbers(np.ravel(weights), "weights") if np.size(weights) else np.zeros(1)
+    lam = real_number(lam, "lam")
     return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * float(np.sum(w**2))
 
 
@@ -100,7 +101,7 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     0.5
     """
     y, y_hat = number_pair(y_true, y_pred)
-    if y.min() == y.max():
+    if np.ptp(y) <= 2 * np.spacing(abs(y[0])):
         return undefined(
             f"R² is undefined: y_true is constant (always {y[0]:g}), so there is no variation to "
             "explain. MAE and RMSE have no such limit."

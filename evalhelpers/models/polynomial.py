@@ -30,8 +30,8 @@ class _Polynomial(BaseEstimator):  # type: ignore[misc]
         try:
             named = X if hasattr(X, "columns") else features
             validate_data(self, named, reset=fitting, skip_check_array=True)
-        except ValueError as error:
-            raise InputError(f"X lacks the columns that the model was fitted on. {error}") from None
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The columns of X do not suit this model. {error}") from None
         return features
 
     def _fit_terms(self, X: Table, y: object, rows: int, *, least_degree: int) -> Floats:

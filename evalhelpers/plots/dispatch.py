@@ -31,7 +31,9 @@ def plot(
     found.draw(ax)
     if any(other.get_position().x0 < ax.get_position().x0 for other in _sharing_y(ax)):
         ax.set_ylabel("")
-    ax.set_title(plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK, pad=8)
+    ax.set_title(
+        plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK, pad=8, weight="bold"
+    )
     owner = ax.get_figure(root=True)
     assert owner is not None
     return owner

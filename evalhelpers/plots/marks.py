@@ -73,10 +73,8 @@ def dots(ax: Axes, groups: Mapping[str, ArrayLike]) -> None:
     for row, (name, values) in enumerate(groups.items()):
         x = np.asarray(values, dtype=float)
         y = row + jitter.uniform(-0.24, 0.24, len(x))
-        counted = np.asarray(values).dtype.kind in "iu"  # Equal counts would hide one another.
-        spread = x + counted * jitter.uniform(-0.2, 0.2, len(x))
         size, alpha = (70, 0.8) if len(x) <= 20 else (26, 0.5)
-        ax.scatter(spread, y, s=size, color=style.colour_of(name, 0), alpha=alpha, linewidths=0)
+        ax.scatter(x, y, s=size, color=style.colour_of(name, 0), alpha=alpha, linewidths=0)
         ax.plot([x.mean()] * 2, [row - 0.34, row + 0.34], color=INK, linewidth=2.5)
     name_rows(ax, list(groups))
 
@@ -95,21 +93,27 @@ def cells(
     columns: Sequence[object],
 ) -> None:
     """A table as a picture. `shade` runs from 0 (pale) to 1 (dark)."""
-    palette = colormaps["Blues"].with_extremes(bad=style.PALE)
+    palette = colormaps["Purples"].with_extremes(bad=style.PALE)
     ax.imshow(shade, cmap=palette, vmin=-0.04, vmax=1.1, aspect="auto", interpolation="nearest")
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     for axis, names in ((ax.yaxis, rows), (ax.xaxis, columns)):
         step = -(-len(names) // MOST_LABELLED_CELLS)
-        axis.set_ticks(range(0, len(names), step), [plain(name)[:24] for name in names[::step]])
+        axis.set_ticks(
+            range(0, len(names), step), [plain(_shortened(str(name))) for name in names[::step]]
+        )
     if sum(len(str(name)) for name in columns[:MOST_LABELLED_CELLS]) > 50:
         ax.tick_params(axis="x", labelrotation=90)
     if max(shade.shape) <= MOST_LABELLED_CELLS:
         size = style.LABEL_SIZE if max(shade.shape) <= 6 else 120 / max(*shade.shape, 10)
         for (row, column), darkness in np.ndenumerate(shade):
-            colour = "white" if darkness > 0.62 else INK
+            colour = "white" if darkness > 0.66 else INK
             words = text(row, column)
             note(ax, column, row, words, colour=colour, ha="center", va="center", fontsize=size)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 25 else f"{name[:12]}…{name[-12:]}"
 
 
 def points(ax: Axes, x: ArrayLike, y: ArrayLike, role: str | None = None) -> object:

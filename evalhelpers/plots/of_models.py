@@ -111,9 +111,13 @@ def feature_views(
         for place, (feature, x) in enumerate(X.items()):
             ax = axes[row * columns + place]
             dress(ax, feature, "" if place else f"{name}\n{y_label}")
-            key["actual"] = marks.points(ax, x, y, "train")
+            # A feature with few values would stack all the rows in a few stripes.
+            gap = np.diff(np.unique(x)).min() if 1 < x.nunique() <= 12 else 0
+            across = x + gap * np.random.default_rng(0).uniform(-0.3, 0.3, len(x))
+            ax.vlines(across, y, predicted, color=GREY, linewidth=0.6)
+            key["actual"] = marks.points(ax, across, y, "train")
             key["predicted"] = ax.scatter(
-                x, predicted, s=22, marker="x", color=INK, linewidths=0.9, zorder=4
+                across, predicted, s=12, marker="x", color=INK, linewidths=0.9, zorder=4
             )
             ax.locator_params(axis="x", nbins=3, integer=True)
     add_key(figure, key)

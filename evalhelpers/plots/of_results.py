@@ -1,8 +1,8 @@
 """How each kind of result is drawn, and what its figure says by default."""
 
+import textwrap
 from collections.abc import Callable
 from functools import singledispatch
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +79,8 @@ def _confusion(matrix: ConfusionMatrix) -> Drawing:
 
 @drawing.register
 def _predictions(look: Predictions) -> Drawing:
+    if len(look.classes) == 2 and look.positive is None:
+        raise InputError("result has no positive class. Name one in the call to predict.")
     if look.classes:
         return drawing(confusion(look.y_true, look.y_pred, positive=look.positive))
     title = f"Predictions miss by {show(mae(look.y_true, look.y_pred))} on average"
@@ -114,7 +116,8 @@ def _cross_validation(cv: CrossValidation) -> Drawing:
         dress(ax, "held-out fold", cv.metric.name)
         marks.points(ax, np.arange(len(cv.scores)) + 1, cv.scores, "validation")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        ax.margins(x=0.08, y=0.25)
+        ax.margins(y=0.25)
+        ax.set_xlim(0.5, len(cv.scores) + 0.5)
         if np.isfinite(cv.mean):
             ax.axhline(cv.mean, color=INK, linestyle="--")
             label_lines(ax, [("mean", cv.mean, INK)])
@@ -142,11 +145,17 @@ def _draw_curves(ax: Axes, curve: ComplexityCurve | LearningCurve, x: Any, x_lab
     order = np.argsort(x, kind="stable")
     series = {"train": curve.train[order], "validation": curve.validation[order]}
     marks.lines(ax, np.asarray(x)[order], series, log_x=_is_wide(x), log_y=bool(log_y))
+    if _is_wide(x) and len(x) <= 8:
+        ax.set_xticks(sorted(x)[:: 1 if ax.bbox.width > 400 else 2])
+        ax.set_xticks([], minor=True)
 
 
 @drawing.register
 def _complexity(curve: ComplexityCurve) -> Drawing:
-    numeric = all(isinstance(value, Real) for value in curve.values)
+    numeric = all(type(value) in (int, float) and np.isfinite(value) for value in curve.values)
+    # A 0 among values that grow by factors fits on neither a plain nor a logarithmic axis.
+    if numeric and 0 in curve.values and len(curve.values) <= 12:
+        numeric = not _is_wide([value for value in curve.values if value])
     x = curve.values if numeric else list(range(len(curve.values)))
 
     def draw(ax: Axes) -> None:
@@ -195,6 +204,8 @@ def _search(found: Search) -> Drawing:
             :MOST_BARS
         ]
 
+    names = [textwrap.fill(show_settings(found.candidates[place]), 44) for place in shown]
+
     def draw(ax: Axes) -> None:
         dress(ax, f"{found.metric.name}: each fold, and the mean")
         for row, place in enumerate(shown):
@@ -206,10 +217,15 @@ def _search(found: Search) -> Drawing:
             if place in found.leaders:
                 word = "best" if place == found.leaders[0] else "tie"
                 note(ax, 1.01, row, word, va="center", transform=ax.get_yaxis_transform())
-        marks.name_rows(ax, [show_settings(found.candidates[place]) for place in shown])
+        marks.name_rows(ax, names)
 
     alt = f"Fold scores of {len(shown)} of the {len(found.candidates):,} candidates. {title}."
-    return Drawing(draw, title, alt, (8, 1.9 + 0.4 * len(shown)))
+    return Drawing(
+        draw,
+        title,
+        alt,
+        (9, 1.9 + len(shown) * (0.2 + 0.2 * max(len(name.splitlines()) for name in names))),
+    )
 
 
 def _draw_grid(ax: Axes, found: Search, varied: list[tuple[str, list[str]]]) -> None:

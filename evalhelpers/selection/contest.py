@@ -27,6 +27,7 @@ class Contest:
     barred: dict[int, str]
     metric: Metric
     method: str
+    resolution: float
 
     @property
     def means(self) -> Floats:
@@ -37,7 +38,9 @@ class Contest:
         """The candidates with the best mean, as listed. Rounding noise does not break a tie."""
         gains = self.means if self.metric.higher_is_better else -self.means
         gains[list(self.barred)] = -np.inf
-        return np.flatnonzero(np.isclose(gains, gains.max(), rtol=1e-12, atol=0)).tolist()
+        return np.flatnonzero(
+            np.isclose(gains, gains.max(), rtol=1e-12, atol=self.resolution)
+        ).tolist()
 
     @property
     def best_params(self) -> Settings:
@@ -102,7 +105,14 @@ def hold_contest(
         if not math.isfinite(outcome.score):
             why = describe(outcome.error) if outcome.error else outcome.why_undefined
             barred.setdefault(outcome.candidate, f"{why} (fold {outcome.trial + 1})")
-    contest = Contest(grid, scores, dict(sorted(barred.items())), metric, study.folds.method)
+    contest = Contest(
+        grid,
+        scores,
+        dict(sorted(barred.items())),
+        metric,
+        study.folds.method,
+        study.scorer.resolution(study.data.y),
+    )
     if len(barred) == len(grid):
         hint = "" if error else " Use fewer, larger folds, or see .pooled from eh.cross_validate."
         raise InputError(f"There is no winner: {_barred_sentence(contest)}{hint}") from error

@@ -17,6 +17,8 @@ from evalhelpers.selection.parts import Part
 RARE = 0.01
 # Related columns make equal rows commoner than independent ones would, by up to about this factor.
 RELATED = 10
+# A sparse table with more columns than this is compared by whole rows, like text.
+NARROW = 200
 
 
 class Copies:
@@ -56,20 +58,37 @@ def _copied_kinds(parts: Sequence[Part]) -> Indices:
         if len(distinct) == rows:
             return nothing
     _, first, repeats = np.unique(kinds, return_index=True, return_counts=True)
-    chance, richest = np.ones(len(first)), 0
-    for column in _columns(parts):
-        codes = _codes(column[first])
-        chance *= _chance_of_value(column[first], codes)
-        richest = max(richest, codes.max() + 1)
-    if repeats.min() == repeats.max() and richest > math.sqrt(rows):
+    expected, richest = _twins_by_chance((column[first] for column in _columns(parts)), rows)
+    times = np.gcd.reduce(repeats)
+    if times > 1 and richest > 2 * times:
         return kinds  # The whole table was repeated, which chance never does so evenly.
-    expected = (rows - 1) * chance
-    rare = expected < RARE
-    copied = rare & (repeats > 1)
+    rare, repeated = expected < RARE, repeats > 1
     by_chance = RELATED * expected[rare].sum() / 2
-    if len(first) < rows / 4 or copied.sum() <= by_chance + 4 * math.sqrt(by_chance):
+    # Where most repeats are natural, the few that look odd are the tail of the same thing.
+    allowed = by_chance + 4 * math.sqrt(by_chance) + np.sum(repeated & ~rare) / 4
+    if np.sum(rare & repeated) <= allowed:
         return nothing
-    return np.where(copied[kinds], kinds, -1)
+    return np.where((rare & repeated)[kinds], kinds, -1)
+
+
+def _twins_by_chance(distinct_columns: Iterator[Array], rows: int) -> tuple[Floats, int]:
+    """How many others should equal each distinct row, and the most values that a column has."""
+    found: dict[bytes, tuple[Indices, Floats]] = {}
+    for values in distinct_columns:
+        codes = _codes(values)
+        chance = _chance_of_value(values, codes, rows)
+        # Columns that sort the rows alike, such as age and log(age), count as one.
+        numeric = values.dtype.kind in "iuf"
+        order = (np.unique(values, return_inverse=True)[1] if numeric else codes).tobytes()
+        found[order] = codes, np.maximum(chance, found.get(order, (codes, chance))[1])
+    expected = (rows - 1) * math.prod(chance for _, chance in found.values())
+    # If columns are related, the better guide is how many rows differ in one column only.
+    salts = np.random.default_rng(0).integers(2**62, size=len(found))
+    row_hash = sum(salt * codes for salt, (codes, _) in zip(salts, found.values(), strict=True))
+    for salt, (codes, chance) in zip(salts, found.values(), strict=True):
+        others = _codes(row_hash - salt * codes)
+        expected = np.maximum(expected, (np.bincount(others)[others] - 1) * chance)
+    return np.asarray(expected), max(int(codes.max()) + 1 for codes, _ in found.values())
 
 
 def _codes(column: Array) -> Indices:
@@ -79,15 +98,16 @@ def _codes(column: Array) -> Indices:
         return _codes(np.array([repr(cell) for cell in column], dtype=object))
 
 
-def _chance_of_value(values: Array, codes: Indices) -> Floats:
+def _chance_of_value(values: Array, codes: Indices, rows: int) -> Floats:
     """For each distinct row, the chance that another row has its value in this column."""
-    shared = (np.bincount(codes)[codes] - 1) / len(codes)
-    # A value seen once is one of however many the column could have held.
-    possible = float(len(codes)) ** 3
+    counts = np.bincount(codes)
+    # Good and Turing: values seen twice show how readily a value seen once comes again.
+    again = min(1, 2 * np.sum(counts == 2) / max(np.sum(counts == 1), 1))
+    possible = len(counts) if len(counts) <= rows / 4 else math.inf
     if values.dtype.kind in "iuf":
         steps = np.diff(np.unique(values[np.isfinite(values)].astype(float)))
         possible = steps.sum() / steps.min() + 1 if len(steps) else 1
-    return np.maximum(shared, 1 / possible)
+    return np.maximum(np.maximum(counts[codes] - 1, again) / len(codes), 1 / possible)
 
 
 def _columns(parts: Sequence[Part]) -> Iterator[Array]:
@@ -96,7 +116,10 @@ def _columns(parts: Sequence[Part]) -> Iterator[Array]:
 
 
 def _part_columns(part: Part) -> Iterator[Array]:
-    if sparse.issparse(part.X):
+    if sparse.issparse(part.X) and part.X.shape[1] <= NARROW:
+        X = part.X.tocsc()
+        yield from (X[:, [column]].toarray().ravel() for column in range(X.shape[1]))
+    elif sparse.issparse(part.X):
         X = part.X.sorted_indices()
         rows = [X.indices[a:b].tobytes() + X.data[a:b].tobytes() for a, b in pairwise(X.indptr)]
         yield np.array(rows, dtype=object)

@@ -103,6 +103,8 @@ def _explain_undefined(
 ) -> None:
     undefined = [outcome for outcome in outcomes if outcome.why_undefined]
     if undefined:
+        # Scores from different fits are not on one scale, so a pooled ranking would mislead.
+        poolable = math.isfinite(result.pooled) and result.metric.needs != "score"
         remedy = (
             f" If the folds are too small for this metric, use .pooled ({show(result.pooled)}), "
             "which scores all the held-out predictions together."
@@ -111,7 +113,7 @@ def _explain_undefined(
             f"{len(undefined):,} of {len(outcomes):,} folds have no finite score, so .mean is "
             f"{result.mean}. In fold {undefined[0].trial + 1}: {undefined[0].why_undefined}"
             + remedy
-            * math.isfinite(result.pooled),
+            * poolable,
             UndefinedMetricWarning,
         )
     elif pooling_reasons:

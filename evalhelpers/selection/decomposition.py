@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Label, label_pair, labels
-from evalhelpers.inputs.options import one_of, value_list
+from evalhelpers.inputs.options import one_of
 from evalhelpers.inputs.vectors import Floats, number_pair, numbers
 from evalhelpers.results import Result
 
@@ -48,7 +49,9 @@ class BiasVariance(Result):
                 total   13.00
         """
         one_of(loss, "loss", ["squared", "0-1"])
-        rounds = value_list(np.asarray(predictions, dtype=object), "predictions")
+        rounds = list(np.asarray(predictions) if hasattr(predictions, "shape") else predictions)
+        if not rounds:
+            raise InputError("predictions is empty. Pass one row of predictions for each round.")
         return (
             decompose_squared(y_true, rounds)
             if loss == "squared"
@@ -83,7 +86,7 @@ def decompose_squared(y_true: ArrayLike, predictions: Iterable[ArrayLike]) -> Bi
     mean, squares = np.zeros((2, len(y)))
     error, rounds = 0.0, 0
     for rounds, y_pred in enumerate(predictions, start=1):
-        _, predicted = number_pair(y, y_pred)
+        _, predicted = number_pair(y_true, y_pred)
         error += float(np.mean((predicted - y) ** 2))
         step = predicted - mean  # Welford's update, so that no round need be kept.
         mean += step / rounds

@@ -42,16 +42,19 @@ def make_folds(
     folds: FoldsLike, data: Part, ties: Layout, *, classifying: bool, seed: int
 ) -> Folds:
     folds = DEFAULT_FOLDS if folds is None else folds
+    if isinstance(folds, type):
+        raise InputError(f"folds is {folds.__name__} itself. Call it, as in {folds.__name__}().")
     if hasattr(folds, "get_n_splits"):
         unchecked = _from_splitter(folds, data, ties, seed, f"{type(folds).__name__}'s folds")
     elif isinstance(folds, Iterable) and not isinstance(folds, str):
         listed = list(folds)
-        if not listed:
-            raise InputError("folds is empty. List at least one (train, held-out) pair.")
         unchecked = Folds(lambda: iter(listed), len(listed), "the folds given")
     else:
         count = whole_number(folds, "folds", least=2)
         unchecked = _from_count(count, data, ties, classifying, seed)
+
+    if not unchecked.count:
+        raise InputError("folds is empty. It must give at least one (train, held-out) pair.")
 
     def pairs() -> Iterator[Pair]:
         for number, pair in enumerate(unchecked.pairs(), start=1):
@@ -68,9 +71,6 @@ def _from_count(count: int, data: Part, ties: Layout, classifying: bool, seed: i
         raise InputError(f"folds={count} is more than the {units:,} {unit}. Use fewer folds.")
     if ties.groups is None and count == len(data):
         return _from_splitter(LeaveOneOut(), data, ties, seed, "leave-one-out")
-    if classifying:
-        need = f"for each of {count} folds to get one. Use fewer folds, or collect more of it."
-        refuse_rare_class(labels(data.y, "y"), count, need)
     plain, stratified = (
         (KFold, StratifiedKFold) if ties.groups is None else (GroupKFold, StratifiedGroupKFold)
     )
@@ -97,6 +97,10 @@ def _forward_in_time(count: int, time: Indices) -> Folds:
 
 
 def _from_splitter(splitter: Any, data: Part, ties: Layout, seed: int, method: str) -> Folds:
+    if isinstance(splitter, StratifiedKFold | StratifiedGroupKFold):
+        count = splitter.n_splits
+        need = f"for each of {count} folds to get one. Use fewer folds, or collect more of it."
+        refuse_rare_class(labels(data.y, "y"), count, need)
     seeded = copy.deepcopy(splitter)
     if getattr(seeded, "random_state", seed) is None:
         seeded.random_state = seed

@@ -40,7 +40,9 @@ class Outcome:
 
     def raise_failure(self, where: str) -> None:
         if self.error is not None:
-            raise InputError(f"model failed {where}. {describe(self.error)}") from self.error
+            raise InputError(
+                f"Fitting or scoring the model failed {where}. {describe(self.error)}"
+            ) from self.error
 
 
 def describe(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """Any way of naming a metric becomes one `Metric`."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -73,33 +74,47 @@ def _from_name(name: str) -> Metric:
     if name in _BY_NAME:
         return _from_function(_BY_NAME[name])
     scorer = get_scorer(one_of(name, "metric", [*_BY_NAME, *get_scorer_names()]))
+    return replace(_from_scorer(scorer), name=name.removeprefix("neg_").replace("_", " "))
+
+
+def _from_scorer(scorer: Any) -> Metric:
     # A scorer has no public way to give up its function, which is what pooling needs.
+    found = _from_function(partial(scorer._score_func, **scorer._kwargs))
+    if found.built_in:
+        return found
     needs: dict[object, Needs] = {"predict": "values", "predict_proba": "probability"}
-    return Metric(
-        scorer._score_func,
-        scorer._kwargs,
-        name.removeprefix("neg_").replace("_", " "),
-        scorer._sign > 0,
-        needs.get(scorer._response_method, "score"),
-    )
+    given = needs.get(scorer._response_method, "score")
+    return replace(found, higher_is_better=scorer._sign > 0, needs=given)
 
 
 def _from_function(metric: Callable[..., float]) -> Metric:
-    if not callable(metric) or hasattr(metric, "_score_func"):
+    if hasattr(metric, "_score_func"):
+        return _from_scorer(metric)
+    if not callable(metric):
         raise InputError(
-            f"metric must be a function of (y_true, y_pred) such as eh.f1, or a name such as "
-            f"'f1', not {metric!r}. Pass the function itself, without calling it."
+            f"metric must be one function of (y_true, y_pred), such as eh.f1 without brackets, or "
+            f"a name such as 'f1', not {metric!r}."
         )
     function, options = metric, {}
     if isinstance(metric, partial) and not metric.args:
         function, options = metric.func, metric.keywords
     name = getattr(function, "name", getattr(function, "__name__", "score"))
-    if function is classification.fbeta and "beta" in options:
-        name = f"F{show_setting(options['beta'])}"
+    try:
+        _, second, *_ = [*inspect.signature(function).bind(None, None, **options).arguments, ""]
+    except TypeError as error:
+        raise InputError(
+            f"metric {name} cannot be called with (y_true, y_pred): {error}. Set its options "
+            "beforehand, as in functools.partial(eh.fbeta, beta=2)."
+        ) from None
+    if function is classification.fbeta:
+        name = f"F{show_setting(options['beta']).removesuffix('.0')}"
+    # An undeclared function says what it needs by the name of its second argument.
+    guessed = "probability" if "prob" in second else "score" if "score" in second else "values"
+    needs: Any = getattr(function, "needs", guessed)
     return Metric(
         function,
         options,
         f"{options['average']} {name}" if options.get("average") else name,
         getattr(function, "higher_is_better", None),
-        getattr(function, "needs", "values"),
+        needs,
     )

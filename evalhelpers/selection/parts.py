@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
-from sklearn.exceptions import NotFittedError
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.labels import Label, joint_classes, labels, positive_class
+from evalhelpers.inputs.labels import Label, joint_classes, labels, positive_class, usual_pair
 from evalhelpers.inputs.tables import Table, table, take
 from evalhelpers.inputs.vectors import Array, Floats, Indices, numbers, same_rows, vector
 from evalhelpers.results import Result
@@ -102,7 +101,7 @@ class Part:
             scores = dict(zip(classes, columns, strict=True))
         elif classes and hasattr(model, "decision_function"):
             scores = {label: responses.ranking_scores(model, self.X, label) for label in classes}
-        if classes and positive is not None:
+        if classes and (positive is not None or usual_pair(classes)):
             positive = positive_class(classes, positive)
         return Predictions(
             y.copy(), responses.predictions(model, self.X), classes, positive, scores
@@ -110,12 +109,13 @@ class Part:
 
     def _target_for(self, model: Model) -> tuple[Array, tuple[Label, ...]]:
         check_predicts(model)
-        try:
-            sample = responses.predictions(model, take(self.X, np.arange(1)))
-        except NotFittedError:
+        fitted_on = getattr(model, "n_features_in_", None)
+        if len(self.X.shape) == 2 and fitted_on not in (None, self.X.shape[1]):
             raise InputError(
-                "model has not been fitted. Call model.fit(parts.train.X, parts.train.y) first."
-            ) from None
+                f"model was fitted on {fitted_on} columns, but X has {self.X.shape[1]}. Pick the "
+                "columns before you split, or in the first step of a pipeline."
+            )
+        sample = responses.predictions(model, take(self.X, np.arange(1)))
         if hasattr(model, "__sklearn_tags__"):
             classifying = is_classifier(model)
         else:

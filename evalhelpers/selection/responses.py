@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import special
+from sklearn.exceptions import NotFittedError
 
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Label
@@ -11,7 +12,16 @@ from evalhelpers.selection.estimators import Model
 
 
 def predictions(model: Model, X: Table) -> Array:
-    return np.asarray(model.predict(copy_of(X)))
+    try:
+        return np.asarray(model.predict(copy_of(X)))
+    except NotFittedError:
+        raise InputError(
+            "model has not been fitted. Call model.fit(parts.train.X, parts.train.y) first."
+        ) from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"model cannot predict these rows of X. {error}") from error
 
 
 def class_probabilities(model: Model, X: Table, classes: tuple[Label, ...]) -> Floats:
@@ -33,6 +43,11 @@ def ranking_scores(model: Model, X: Table, positive: Label) -> Floats:
         if decision.ndim == 1:
             return decision if positive == known[1] else -decision
         if not hasattr(model, "predict_proba"):
+            settings = model.get_params().values() if hasattr(model, "get_params") else ()
+            if any(isinstance(value, str) and value == "ovo" for value in settings):
+                raise InputError(
+                    "model scores pairs of classes, not classes. Set decision_function_shape='ovr'."
+                )
             return decision[:, known.index(positive)]
     return class_probabilities(model, X, (positive,))[:, 0]
 

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import special
 
 from evalhelpers.errors import InputError, collecting_reasons
-from evalhelpers.inputs.labels import Label, labels, positive_class
+from evalhelpers.inputs.labels import Label, labels, positive_class, usual_pair
 from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics.classification import accuracy
 from evalhelpers.metrics.counts import tally
-from evalhelpers.metrics.probability import logistic_loss
+from evalhelpers.metrics.probability import logistic_loss, roc_auc
 from evalhelpers.metrics.regression import mse
 from evalhelpers.selection import responses
 from evalhelpers.selection.estimators import Model
@@ -37,6 +37,7 @@ class Scorer:
         self._classes = classes
         self._options = dict(self.metric.options)
         self._positive: Label | None = None
+        self._recodes = False
         if classes:
             self._settle_positive(positive)
         elif self.metric.needs != "values":
@@ -46,7 +47,8 @@ class Scorer:
             )
 
     def _settle_positive(self, positive: Label | None) -> None:
-        accepted = inspect.signature(self.metric.function).parameters
+        function = self.metric.function
+        accepted = inspect.signature(function).parameters
         keyword = next((name for name in ("positive", "pos_label") if name in accepted), "")
         bound = self._options.pop(keyword, None)
         if bound is not None and positive is not None and bound != positive:
@@ -54,14 +56,35 @@ class Scorer:
                 f"positive={positive!r}, but the metric is set to {bound!r}. Keep one."
             )
         positive = bound if positive is None else positive
+        from_scikit_learn = getattr(function, "__module__", "").startswith("sklearn.")
+        if positive is None and keyword and not from_scikit_learn:
+            default = accepted[keyword].default  # scikit-learn's default of 1 is only a guess.
+            positive = None if default is inspect.Parameter.empty else default
+        two = len(self._classes) <= 2
         averaged = self._options.get("average") not in (None, "binary")
-        about_one_class = not averaged and (bool(keyword) or self._reads_scores)
-        if positive is not None or (about_one_class and len(self._classes) <= 2):
+        # These take no label, so they are given 1 for the positive class and 0 for the rest.
+        self._recodes = self._reads_scores or "likelihood_ratio" in getattr(
+            function, "__name__", ""
+        )
+        about_one_class = (
+            (two or not averaged) if self._recodes else (bool(keyword) and not averaged)
+        )
+        if positive is not None or (about_one_class and two):
             positive = positive_class(self._classes, positive)
-        if about_one_class and positive is not None:
+        if about_one_class:
             self._positive = positive
-            if not self._reads_scores:
+            if positive is not None and not self._recodes:
                 self._options[keyword] = positive
+        elif not (self.metric.built_in or from_scikit_learn or keyword):
+            self._refuse_unheard(positive)
+
+    def _refuse_unheard(self, positive: Label | None) -> None:
+        usual = usual_pair(self._classes)
+        if usual and positive == usual[0]:
+            raise InputError(
+                f"positive={positive!r} cannot reach metric {self.metric.name}, which would "
+                f"probably score class {usual[1]!r}. Give the function an argument named positive."
+            )
 
     @property
     def _reads_scores(self) -> bool:
@@ -74,9 +97,21 @@ class Scorer:
                 shape = (len(y),) if self._positive is not None else (len(y), len(self._classes))
                 self(y, np.full(shape, 0.5) if self._reads_scores else y)
 
+    def resolution(self, y: Array) -> float:
+        """The change in score that mere rounding in the predictions could cause."""
+        if self._classes or not self.metric.built_in:
+            return 0
+        with collecting_reasons():
+            rounding = 1e-13 * np.abs(y).max() + 1e-10 * y.std()
+            return float(np.nan_to_num(abs(self(y, y + rounding) - self(y, y))))
+
     def respond(self, model: Model, X: Table) -> Array:
         if not self._reads_scores:
             return responses.predictions(model, X)
+        if self._positive is None and self.metric.needs == "score":
+            return np.column_stack(
+                [responses.ranking_scores(model, X, each) for each in self._classes]
+            )
         if self._positive is None:
             return responses.class_probabilities(model, X, self._classes)
         if self.metric.function is logistic_loss:
@@ -89,8 +124,9 @@ class Scorer:
         function, options = self.metric.function, self._options
         if self.metric.built_in and self.metric.needs == "labels":
             return function(tally(y, response, self._classes), **options)
-        if self._reads_scores and self._positive is not None:
-            y = labels(y, "y").matching(self._positive).astype(int)
+        if self._recodes and self._positive is not None:
+            y = (y == self._positive).astype(int)
+            response = response if self._reads_scores else (response == self._positive).astype(int)
         elif function is logistic_loss:
             # With many classes, the loss is −log of the probability given to the true one.
             given = response[np.arange(len(y)), labels(y, "y").among(self._classes).astype(int)]
@@ -99,6 +135,8 @@ class Scorer:
             positive_class(self._classes, None)  # Raises the error that asks for one.
         if function is logistic_loss:
             options = {**options, "logits": True}
+        elif function is roc_auc:
+            response = 2 * response  # Same ranking, but a tree's 0s and 1s do not pass for labels.
         return _one_number(function(y.copy(), response.copy(), **options))
 
 

@@ -98,7 +98,9 @@ def _combinations(grid: Grid) -> list[Settings]:
             'grid must map at least one hyperparameter to its values, as in {"degree": [1, 2]}. '
             "It comes second, before X and y."
         )
-    axes = [{name: value_list(each[name], f"grid[{name!r}]") for name in each} for each in grids]
+    axes = [
+        {str(name): value_list(each[name], f"grid[{name!r}]") for name in each} for each in grids
+    ]
     count = sum(math.prod(map(len, each.values())) for each in axes)
     if count > MOST_CANDIDATES:
         raise InputError(

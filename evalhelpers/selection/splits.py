@@ -102,7 +102,9 @@ def deal(
 def _strata(data: Part, stratify: bool | ArrayLike | None, sizes: dict[str, int]) -> Labels | None:
     if not isinstance(stratify, bool | np.bool_ | None):
         given = labels(stratify, "stratify")
-        same_rows(y=(data.y, len(data)), stratify=(stratify, len(given.codes)))
+        same_rows(
+            X=(data.X, len(data)), y=(data.y, len(data)), stratify=(stratify, len(given.codes))
+        )
         return given
     y = vector(data.y, "y")
     if stratify or not is_number(y[0]):
@@ -119,7 +121,9 @@ def _strata(data: Part, stratify: bool | ArrayLike | None, sizes: dict[str, int]
 def _shuffled(
     count: int, sizes: dict[str, int], strata: Labels | None, seed: int
 ) -> dict[str, Indices]:
-    need = "for every part to get one. Hold out more, collect more, or pass stratify=False."
+    need = (
+        "for every part to get one. Collect more, or give eh.split stratify=False or larger parts."
+    )
     rows = {"train": np.arange(count)}
     if strata:
         refuse_rare_class(strata, len(sizes) + 1, need)

@@ -2,8 +2,10 @@
 
 import copy
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
 from evalhelpers.inputs.tables import Table, copy_of
@@ -11,12 +13,14 @@ from evalhelpers.selection.estimators import Model, configured
 from evalhelpers.selection.parts import Part
 
 
-class Candidate(NamedTuple):
+@dataclass
+class Candidate:
     """An unfitted model as its steps. Two with equal `keys[:n]` have the same first n steps."""
 
     keys: tuple[int, ...]
     transformers: tuple[Model, ...]
     predictor: Model
+    has_fitted: bool = False
 
 
 def candidates(model: Model, grid: Sequence[Mapping[str, Any]], seed: int) -> list[Candidate]:
@@ -58,6 +62,13 @@ class FoldFitter:
 
     def fit(self, candidate: Candidate) -> tuple[Model, Fitted]:
         """The fitted last step, and the rows as it takes them."""
+        # Settings that scikit-learn has accepted on one fold need no check on the next.
+        with config_context(skip_parameter_validation=candidate.has_fitted):
+            fitted = self._fit(candidate)
+        candidate.has_fitted = True
+        return fitted
+
+    def _fit(self, candidate: Candidate) -> tuple[Model, Fitted]:
         for depth, key in enumerate(candidate.keys, start=1):
             if depth == len(self._chain) or self._chain[depth].key != key:
                 del self._chain[depth:]

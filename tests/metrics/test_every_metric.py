@@ -102,7 +102,8 @@ def test_series_that_do_not_line_up_are_refused(case):
 
 def test_a_metric_imports_only_numpy():
     program = (
-        "import sys, evalhelpers as eh; eh.f1([1], [1]); eh.confusion([1], [1]).tp; eh.mse([1], [1])\n"
-        "print([name for name in ('pandas', 'sklearn', 'scipy', 'matplotlib') if name in sys.modules])"
+        "import sys, evalhelpers as eh\n"
+        "eh.f1([1], [1]); eh.confusion([1], [1]).tp; eh.mse([1], [1])\n"
+        "print(list({'pandas', 'sklearn', 'scipy', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

@@ -112,3 +112,12 @@ def test_classify_includes_the_threshold():
 def test_beta_is_a_positive_number(beta):
     with pytest.raises(eh.InputError, match="beta"):
         eh.fbeta([1, 0], [1, 0], beta=beta)
+
+
+@pytest.mark.parametrize(
+    ("y_true", "y_pred"),
+    [([0, 1], [-1, 1]), (["cat", "dog"], ["Cat", "Dog"]), (["1", "0"], ["1.0", "0.0"])],
+)
+def test_the_same_classes_written_two_ways_are_refused(y_true, y_pred):
+    with pytest.raises(eh.InputError, match="two ways"):
+        eh.accuracy(y_true, y_pred)

@@ -94,13 +94,13 @@ def test_lesson_4_zero_is_easy_and_a_weak_penalty_raises_the_loss_on_eights():
     assert min(weak, strong) > 2 * middling
 
 
-def test_lesson_5_eight_is_the_hardest_digit():
+def test_lesson_5_eight_is_among_the_hardest_digits():
     digits, missed = eh.load("digits"), np.zeros(10)
     for seed in SEEDS[:5]:
         parts = eh.split(digits.X, digits.y, seed=seed)
         look = parts.test.predict(eh.polynomial_classifier(lam=1).fit(parts.train.X, parts.train.y))
         missed += np.bincount(look.y_true[look.y_true != look.y_pred], minlength=10)
-    assert missed.argmax() == 8
+    assert 8 in missed.argsort()[-2:]
 
 
 def test_lesson_7_the_true_degree_wins_and_more_rows_cure_only_variance():

@@ -53,6 +53,15 @@ def natural_repeats():
     yield age, age[:, 0] > 50
     yield level ** [1, 2, 3], random.integers(0, 2, 100)
     yield np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (5, 1)), [0, 1, 1, 0] * 5
+    yield np.column_stack([age, age**2, np.log(age)]), random.integers(0, 2, 500)
+    yield sparse.csr_matrix(answers), random.integers(0, 2, 400)
+    mood = random.normal(3, 1, (500, 1))
+    yield (mood + random.normal(0, 0.5, (500, 8))).round().clip(1, 5), mood[:, 0] > 3
+    yield [f"town {n}" for n in random.integers(0, 60, 100)], random.integers(0, 2, 100)
+    yield np.arange(10).repeat(5).reshape(-1, 1), np.arange(10).repeat(5) > 5
+    for name in "auto", "houses", "tumours":
+        data = eh.load(name)
+        yield from ((data.X[[column]], data.y) for column in data.X)
     yield load_iris(return_X_y=True)
     for name, columns in (
         ("auto", ["horsepower"]),
@@ -72,3 +81,10 @@ def test_natural_repeats_raise_no_alarm():
             warnings.simplefilter("always")
             eh.split(X, y)
         assert not caught, np.shape(X)
+
+
+def test_heavy_and_uneven_copying(two_classes, random):
+    for X, y in two_classes, load_iris(return_X_y=True):
+        rows = random.integers(len(y), size=5 * len(y))
+        with pytest.warns(eh.LeakageWarning):
+            eh.split(X[rows], y[rows])

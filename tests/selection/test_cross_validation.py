@@ -12,8 +12,8 @@ from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import f1_score, get_scorer_names
+from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
+from sklearn.metrics import f1_score, get_scorer_names, log_loss, roc_auc_score
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -23,9 +23,7 @@ import evalhelpers as eh
 
 PLAIN = KFold(5, shuffle=True, random_state=0)
 STRATIFIED = StratifiedKFold(5, shuffle=True, random_state=0)
-SCORERS = [
-    name for name in get_scorer_names() if "samples" not in name and "likelihood" not in name
-]
+SCORERS = [name for name in get_scorer_names() if "samples" not in name]
 
 
 def test_the_published_leave_one_out_errors_on_auto():
@@ -38,6 +36,7 @@ def test_the_published_leave_one_out_errors_on_auto():
 
 
 @pytest.mark.parametrize("name", SCORERS)
+@pytest.mark.filterwarnings("ignore:.*(ill-defined|no finite score)")
 def test_a_scorer_name_gives_scikit_learns_score_without_the_minus(name, quantities):
     X, y = quantities
     if any(word in name for word in ("error", "deviance", "variance", "r2")):
@@ -47,7 +46,8 @@ def test_a_scorer_name_gives_scikit_learns_score_without_the_minus(name, quantit
         model, y, folds = LogisticRegression(), np.digitize(y, cuts), STRATIFIED
     expected = cross_val_score(model, X, y, cv=folds, scoring=name)
     cv = eh.cross_validate(model, X, y, metric=name)
-    assert cv.scores == pytest.approx(-expected if name.startswith("neg_") else expected)
+    expected = -expected if name.startswith("neg_") else expected
+    assert cv.scores == pytest.approx(expected, nan_ok=True)
     assert cv.metric.higher_is_better == (not name.startswith("neg_"))
 
 
@@ -163,6 +163,9 @@ def test_groups_and_time_keep_a_memoriser_honest():
         ({"metric": "mean_squared_error"}, "Did you mean 'neg_mean_squared_error'"),
         ({"metric": 0.5}, "metric must be"),
         ({"metric": eh.f1}, "for classifiers"),
+        ({"metric": eh.fbeta}, "beta"),
+        ({"folds": KFold}, "Call it"),
+        ({"X": np.ma.masked_equal(np.eye(10), 1)}, "masked"),
         ({"metric": lambda y, guess: y - guess}, "one number"),
         ({"metric": eh.mse, "higher_is_better": True}, "wrong way round"),
         ({"folds": 1}, "folds must be"),
@@ -182,3 +185,25 @@ def test_bad_input(change, cause):
     given = {"model": DummyRegressor(), "X": np.arange(10).reshape(-1, 1), "y": np.arange(10)}
     with pytest.raises(eh.InputError, match=cause):
         eh.cross_validate(**given | change)
+
+
+def test_scikit_learns_functions_get_the_response_that_they_need(two_classes):
+    run = partial(eh.cross_validate, LogisticRegression(), *two_classes, positive="ill")
+    assert run(metric=roc_auc_score).scores == pytest.approx(run(metric=eh.roc_auc).scores)
+    assert run(metric=log_loss).scores == pytest.approx(run(metric=eh.logistic_loss).scores)
+
+
+def test_positive_is_honoured_or_refused_by_your_own_function(quantities):
+    run = partial(eh.cross_validate, LogisticRegression(), quantities[0], 1 * (quantities[1] > 1))
+
+    def own(y_true, y_pred, positive=0):
+        return eh.recall(y_true, y_pred, positive=positive)
+
+    assert run(metric=own).mean == run(metric=eh.specificity).mean
+    with pytest.raises(eh.InputError, match="cannot reach"):
+        run(metric=lambda y_true, y_pred: eh.recall(y_true, y_pred), positive=0)
+
+
+def test_the_seed_reaches_a_models_own_folds(quantities):
+    model = LassoCV(cv=KFold(3, shuffle=True), alphas=20)
+    assert len({eh.cross_validate(model, *quantities, folds=2).mean for _ in range(3)}) == 1

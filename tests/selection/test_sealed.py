@@ -50,6 +50,7 @@ def scaled_by(factor):
         lambda n: RandomForestRegressor(n_estimators=n),
         lambda n: RandomForestRegressor(n, random_state=np.random.RandomState(0)),
         lambda n: make_pipeline(StandardScaler(), Ridge(alpha=n)),
+        lambda n: RandomForestRegressor(2, max_features=[1, 1.0][n - 1]),
         scaled_by,
         Homemade,
     ],

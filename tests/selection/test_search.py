@@ -135,3 +135,9 @@ def test_a_validation_part_replaces_the_folds(quantities):
 def test_bad_grids(quantities, grid, cause):
     with pytest.raises(eh.InputError, match=cause):
         eh.grid_search(make_pipeline(StandardScaler(), Ridge()), grid, *quantities)
+
+
+def test_rounding_noise_does_not_pick_the_winner():
+    x = np.arange(10)
+    found = eh.grid_search(eh.polynomial_regression(), {"degree": [1, 2, 3]}, x[:, None], 2 * x + 1)
+    assert (found.best_params, len(found.ties)) == ({"degree": 1}, 3)
