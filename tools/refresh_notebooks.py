@@ -40,6 +40,10 @@ def tidy(notebook: Any) -> None:
         }
         if cell.cell_type != "code":
             continue
+        if cell.source.startswith(
+            "eh.draw."
+        ):  # It only draws, and its title gives the answer away.
+            cell.metadata["jupyter"] = {"source_hidden": True}
         # A finished progress bar leaves an output with nothing in it.
         cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
         for output in cell.outputs:
