@@ -20,7 +20,7 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports
 
 notebooks: .venv/course-installed
-	$(BIN)/python tools/refresh_notebooks.py
+	$(BIN)/python -m tools.refresh_notebooks
 
 benchmarks: .venv/dev-installed
 	$(BIN)/python -m benchmarks

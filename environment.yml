@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
+  - anywidget>=0.11,<1
   - ipywidgets>=8.1,<9
   - joblib>=1.4,<2
   - jupyterlab>=4.4,<5
@@ -13,9 +14,11 @@ dependencies:
   - nbval>=0.11,<1
   - numpy>=2.2,<3
   - pandas>=3.0,<4
+  - pillow>=11
   - scikit-learn>=1.9,<2
   - scipy>=1.15,<2
   - tqdm>=4.66,<5
   - pip
   - pip:
+      - jupyterlab-deck>=0.2,<1
       - -e .

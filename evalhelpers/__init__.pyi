@@ -1,4 +1,5 @@
 from . import draw as draw
+from . import explore as explore
 from .datasets.catalogue import load as load
 from .datasets.dataset import Dataset as Dataset
 from .datasets.generated import make_points as make_points

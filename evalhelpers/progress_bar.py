@@ -30,7 +30,7 @@ class _NotebookLine(io.TextIOBase):
         return len(text)
 
 
-def _in_notebook() -> bool:
+def in_notebook() -> bool:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     return hasattr(shell, "kernel")
 
@@ -38,7 +38,7 @@ def _in_notebook() -> bool:
 @contextmanager
 def progress_bar(total: int, description: str) -> Iterator[Callable[[], object]]:
     """Yield a function to call after each of `total` fits."""
-    stream: Any = _NotebookLine() if _in_notebook() else sys.stderr
+    stream: Any = _NotebookLine() if in_notebook() else sys.stderr
     with tqdm(
         total=total,
         desc=description,

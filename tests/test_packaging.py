@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 def test_pip_and_conda_have_the_same_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    conda += conda.pop()["pip"]
     nbval = [each for each in project["optional-dependencies"]["dev"] if each.startswith("nbval")]
     assert sorted(each for each in conda if ">=" in each) == sorted(project["dependencies"] + nbval)
 

@@ -1,4 +1,4 @@
-"""Re-execute and tidy lessons: `python tools/refresh_notebooks.py [NOTEBOOK ...]`.
+"""Re-execute and tidy lessons: `python -m tools.refresh_notebooks [NOTEBOOK ...]`.
 
 A lesson that has not changed comes out byte for byte the same.
 """
@@ -15,24 +15,28 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 from evalhelpers.locations import lessons
+from tools.slides import plan_slides
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 KEPT_CELL_METADATA = ("tags", "givens")
+LIVE_KEY = re.compile(r' data-key="[0-9a-f]+"')
 CELL_FILE = re.compile(r"(?m)^.*ipykernel_\d+[/\\]\d+\.py")
 
 
 def execute(notebook: Any, folder: Path) -> None:
     # With no folders to search, "python3" can only mean this environment's kernel.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(notebook, km=manager, record_timing=False, coalesce_streams=True)
+    client = NotebookClient(
+        notebook, km=manager, record_timing=False, coalesce_streams=True, store_widget_state=False
+    )
     client.execute(cwd=str(folder), cleanup_kc=True)
 
 
 def tidy(notebook: Any) -> None:
-    """Remove whatever depends on the machine, the moment or the editor."""
+    """Remove whatever depends on the machine, the moment or the editor, and mark the slides."""
     notebook.metadata = nbformat.from_dict(METADATA)  # type: ignore[no-untyped-call]
     for cell in notebook.cells:
         cell.metadata = {
@@ -49,8 +53,11 @@ def tidy(notebook: Any) -> None:
         for output in cell.outputs:
             if output.output_type == "stream":
                 output.text = CELL_FILE.sub("<cell>", output.text)
+            elif "text/html" in output.get("data", {}):
+                output.data["text/html"] = LIVE_KEY.sub("", output.data["text/html"])
             elif output.output_type == "error":
                 output.traceback = [f"{output.ename}: {output.evalue}"]
+    plan_slides(notebook)
 
 
 def refresh(path: Path) -> None:

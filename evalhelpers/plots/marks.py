@@ -1,6 +1,8 @@
 """The few kinds of chart that everything else is made of. Each draws into given axes."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -15,6 +17,7 @@ from evalhelpers.results import show
 
 MOST_MARKED_POINTS = 16
 MOST_LABELLED_CELLS = 20
+MOST_DEALT = 1_000
 
 
 def lines(
@@ -56,18 +59,28 @@ def ring(ax: Axes, x: float, y: float) -> None:
     )
 
 
-def bars(ax: Axes, values: Mapping[str, float]) -> None:
-    """Horizontal bars from zero, each with its value."""
+def bars(
+    ax: Axes,
+    values: Mapping[str, float],
+    most: float | None = None,
+    shown: Callable[[float], str] = show,
+) -> None:
+    """Horizontal bars from zero, each with its value. A bar stops at `most`, if given."""
     lengths = np.array(list(values.values()), dtype=float)
     colours = [style.colour_of(name, 0) for name in values]
-    drawn = ax.barh(range(len(values)), np.nan_to_num(lengths), color=colours, height=0.62)
-    texts = list(map(show, values.values()))
+    drawn = ax.barh(
+        range(len(values)), np.nan_to_num(lengths).clip(max=most), color=colours, height=0.62
+    )
+    texts = list(map(shown, values.values()))
     ax.bar_label(drawn, texts, padding=4, fontsize=style.TICK_SIZE, color=INK)
     ax.margins(x=0.16)
+    if most:
+        ax.set_xlim(0, 1.35 * most)
+        ax.set_xticks([0, most / 2, most])
     name_rows(ax, list(values))
 
 
-def dots(ax: Axes, groups: Mapping[str, ArrayLike]) -> None:
+def dots(ax: Axes, groups: Mapping[str, ArrayLike], *, means: bool = True) -> None:
     """A row of dots for each group, with a bar at its mean."""
     jitter = np.random.default_rng(0)
     for row, (name, values) in enumerate(groups.items()):
@@ -75,7 +88,8 @@ def dots(ax: Axes, groups: Mapping[str, ArrayLike]) -> None:
         y = row + jitter.uniform(-0.24, 0.24, len(x))
         size, alpha = (70, 0.8) if len(x) <= 20 else (26, 0.5)
         ax.scatter(x, y, s=size, color=style.colour_of(name, 0), alpha=alpha, linewidths=0)
-        ax.plot([x.mean()] * 2, [row - 0.34, row + 0.34], color=INK, linewidth=2.5)
+        if means:
+            ax.plot([x.mean()] * 2, [row - 0.34, row + 0.34], color=INK, linewidth=2.5)
     name_rows(ax, list(groups))
 
 
@@ -83,6 +97,41 @@ def name_rows(ax: Axes, names: Sequence[object]) -> None:
     ax.set_yticks(range(len(names)), list(map(plain, names)))
     ax.set_ylim(len(names) - 0.45, -0.55)
     ax.tick_params(axis="y", length=0)
+
+
+def dealt(ax: Axes, rows: int, held_out: ArrayLike, role: str) -> None:
+    """The first rows as small marks, coloured by whether it trains or is held out."""
+    shown = min(rows, MOST_DEALT)
+    across = math.ceil(math.sqrt(shown * 1.5))
+    down, right = np.divmod(np.arange(shown), across)
+    is_held = np.isin(np.arange(shown), held_out)
+    for name, chosen in ("train", ~is_held), (role, is_held):
+        look: dict[str, Any] = {
+            "color": style.ROLE_COLOURS[name],
+            "marker": style.ROLE_MARKERS[name],
+        }
+        ax.scatter(
+            right[chosen],
+            down[chosen],
+            18_000 / max(shown, 150),
+            lw=0,
+            alpha=0.3 if name == "train" else 1,
+            **look,
+        )
+    ax.set(xticks=[], yticks=[], ylim=(down.max() + 1, -1))
+    ax.spines[:].set_visible(False)
+
+
+def digit_sheet(ax: Axes, upper: Floats, lower: Floats) -> None:
+    """Two sets of 8 × 8 digits, up to 18 of each, one from the top and one from the bottom."""
+    sheet = np.zeros((6, 6, 10, 10))
+    for images, lines_used in (upper, (0, 1, 2)), (lower, (5, 4, 3)):
+        for number, image in enumerate(images[:18]):
+            sheet[lines_used[number // 6], number % 6, 1:9, 1:9] = image.reshape(8, 8)
+    ax.imshow(sheet.swapaxes(1, 2).reshape(60, 60), cmap="gray_r", vmin=0, vmax=16)
+    ax.axhline(29.5, color=style.GREY, linewidth=0.8)
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color=style.GREY)
 
 
 def cells(

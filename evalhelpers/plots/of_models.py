@@ -34,7 +34,7 @@ def _like(X: Table, values: Floats) -> Table:
     return pd.DataFrame(values, columns=X.columns) if hasattr(X, "columns") else values
 
 
-def _span(values: Floats, margin: float) -> tuple[float, float]:
+def span(values: Floats, margin: float) -> tuple[float, float]:
     room = margin * (np.ptp(values) or 1)
     return values.min() - room, values.max() + room
 
@@ -60,36 +60,50 @@ def fits(
     is a function to draw dashed. `misses` joins each point to its prediction.
     """
     shown = {"train": Part(X, y)} | ({} if test is None else {"test": test})
-    xs = {role: _features(part.X, 1)[:, 0] for role, part in shown.items()}
-    ys = {role: numbers(part.y, "y") for role, part in shown.items()}
-    x_range = x_range or _span(np.concatenate(list(xs.values())), 0.05)
-    y_range = y_range or _span(np.concatenate(list(ys.values())), 0.15)
-    x = np.linspace(*x_range, CURVE_POINTS)
-    rows = _like(X, x[:, np.newaxis])
+    x_range = x_range or span(np.concatenate([_features(p.X, 1) for p in shown.values()]), 0.05)
+    y_range = y_range or span(np.concatenate([numbers(p.y, "y") for p in shown.values()]), 0.15)
     figure, axes = panels(len(models), title=title, alt=alt, share_y=True)
     key: dict[str, Any] = {}
     for ax, (name, model) in zip(axes, models.items(), strict=True):
         dress(ax, x_label, y_label if ax is axes[0] else "", name)
-        if isinstance(model, list | tuple):
-            curves = np.array([each.predict(rows) for each in model])
-            key["one refit"] = ax.plot(x, curves.T, color=BLUE, alpha=0.3, linewidth=1)[0]
-            key["their average"] = ax.plot(x, curves.mean(axis=0), color=INK, linewidth=2.5)[0]
-        else:
-            for role, part in shown.items():
-                key[f"{role} rows"] = marks.points(ax, xs[role], ys[role], role)
-                if misses and model is not None:
-                    ax.vlines(xs[role], ys[role], model.predict(part.X), color=GREY, linewidth=1.5)
-            if model is not None:
-                ax.plot(x, model.predict(rows), color=INK, linewidth=2.2)
-        if truth is not None:
-            key["the truth"] = ax.plot(x, truth(rows), color=RED, linewidth=2.5, linestyle="--")[0]
-        if y_range[0] < 0 < min(ys["train"]):
-            ax.axhline(0, color=GREY, linewidth=0.8)
-        ax.set(xlim=x_range, ylim=y_range)
+        key |= fit_panel(ax, model, shown, x_range, y_range, truth=truth, misses=misses)
         ax.locator_params(axis="x", nbins=12 // (len(axes) + 1) + 1)
     if len(key) > 1:
         add_key(figure, key)
     return figure
+
+
+def fit_panel(
+    ax: Axes,
+    model: Model,
+    parts: Mapping[str, Part],
+    x_range: tuple[float, float],
+    y_range: tuple[float, float],
+    *,
+    truth: Any = None,
+    misses: bool = False,
+) -> dict[str, Any]:
+    """One panel of `fits`, for parts named by their role. Returns its entries for the key."""
+    x = np.linspace(*x_range, CURVE_POINTS)
+    rows, key = _like(parts["train"].X, x[:, np.newaxis]), dict[str, Any]()
+    if isinstance(model, list | tuple):
+        curves = np.array([each.predict(rows) for each in model])
+        key["one refit"] = ax.plot(x, curves.T, color=BLUE, alpha=0.3, linewidth=1)[0]
+        key["their average"] = ax.plot(x, curves.mean(axis=0), color=INK, linewidth=2.5)[0]
+    else:
+        for role, part in parts.items():
+            across = _features(part.X, 1)[:, 0]
+            key[f"{role} rows"] = marks.points(ax, across, part.y, role)
+            if misses and model is not None:
+                ax.vlines(across, part.y, model.predict(part.X), color=GREY, linewidth=1.5)
+        if model is not None:
+            ax.plot(x, model.predict(rows), color=INK, linewidth=2.2, zorder=3)
+    if truth is not None:
+        key["the truth"] = ax.plot(x, truth(rows), color=RED, linewidth=2.5, linestyle="--")[0]
+    if y_range[0] < 0 < min(parts["train"].y):
+        ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set(xlim=x_range, ylim=y_range)
+    return key
 
 
 def feature_views(
@@ -140,10 +154,6 @@ def boundaries(
     The positive class is red triangles. Misclassified points are ringed unless `mistakes` is
     False. A model may be a plain function of X, or None for the points alone.
     """
-    values, actual = _features(X, 2), labels(Part(X, y).y, "y")
-    positive = positive_class(actual.classes, positive)
-    negative = next((label for label in actual.classes if label != positive), "other")
-    is_positive = actual.matching(positive)
     columns = columns or len(models)
     rows = -(-len(models) // columns)
     side = min(4.4, 10 / columns)
@@ -151,41 +161,38 @@ def boundaries(
     figure, axes = panels(
         len(models), title=title, alt=alt, columns=columns, size=size, share_y=True
     )
-    names = list(getattr(X, "columns", ["x1", "x2"]))
-    area = 110 if len(values) <= 20 else 42 if len(values) <= 80 and columns < 4 else 18
-    key = {}
+    names, part = list(getattr(X, "columns", ["x1", "x2"])), Part(X, y)
+    key: dict[str, Any] = {}
     for place, (ax, (name, model)) in enumerate(zip(axes, models.items(), strict=True)):
         bottom, left = place >= len(axes) - columns, place % columns == 0
         dress(ax, names[0] if bottom else "", names[1] if left else "", name)
-        ax.set(xlim=_span(values[:, 0], 0.07), ylim=_span(values[:, 1], 0.07))
-        ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
-        for label, chosen, colour, marker in (
-            (positive, is_positive, RED, "^"),
-            (negative, ~is_positive, BLUE, "o"),
-        ):
-            key[str(label)] = ax.scatter(
-                values[chosen, 0],
-                values[chosen, 1],
-                s=area,
-                c=colour,
-                marker=marker,
-                linewidths=0,
-                zorder=3,
-            )
-        if model is not None:
-            _regions(ax, model, X, positive)
-            if mistakes:
-                wrong = values[_says_positive(model, X, positive) != is_positive]
-                key["mistake"] = ax.scatter(
-                    wrong[:, 0],
-                    wrong[:, 1],
-                    s=4 * area,
-                    facecolors="none",
-                    edgecolors=INK,
-                    zorder=4,
-                )
+        key |= boundary_panel(ax, model, part, positive, mistakes=mistakes)
     add_key(figure, key)
     return figure
+
+
+def boundary_panel(
+    ax: Axes, model: Model, part: Part, positive: Label | None, *, mistakes: bool
+) -> dict[str, Any]:
+    """One panel of `boundaries`. Returns its entries for the key."""
+    (x1, x2), actual = _features(part.X, 2).T, labels(part.y, "y")
+    positive = positive_class(actual.classes, positive)
+    negative = next((label for label in actual.classes if label != positive), "other")
+    is_positive = actual.matching(positive)
+    area = 110 if len(part) <= 20 else 42 if len(part) <= 80 else 18
+    ax.set(xlim=span(x1, 0.07), ylim=span(x2, 0.07))
+    ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
+    looks = (positive, is_positive, RED, "^"), (negative, ~is_positive, BLUE, "o")
+    key = {
+        str(label): ax.scatter(x1[rows], x2[rows], area, colour, marker=marker, lw=0, zorder=3)
+        for label, rows, colour, marker in looks
+    }
+    if model is not None:
+        _regions(ax, model, part.X, positive)
+        if mistakes:
+            wrong = _says_positive(model, part.X, positive) != is_positive
+            key["mistake"] = ax.scatter(x1[wrong], x2[wrong], 4 * area, fc="none", ec=INK, zorder=4)
+    return key
 
 
 def _says_positive(model: Model, X: Table, positive: Label) -> Array:
@@ -197,7 +204,7 @@ def _regions(ax: Axes, model: Model, X: Table, positive: Label) -> None:
     # Scores give a smooth outline on a coarse grid. Labels alone would give a staircase.
     smooth = hasattr(model, "decision_function") and len(model.classes_) == 2
     spans = ax.get_xlim(), ax.get_ylim()
-    x1, x2 = np.meshgrid(*(np.linspace(*span, 120 if smooth else 600) for span in spans))
+    x1, x2 = np.meshgrid(*(np.linspace(*ends, 120 if smooth else 600) for ends in spans))
     rows = _like(X, np.column_stack([x1.ravel(), x2.ravel()]))
     if smooth:
         height = ranking_scores(model, rows, positive)

@@ -190,14 +190,10 @@ def _search(found: Search) -> Drawing:
     title = f"Best {found.metric.name} is {show(found.best_score)}, "
     title += f"at {show_settings(found.best_params)}"
     title += f" ({len(found.ties)} tie)" * bool(found.ties)
-    axes = [
-        (name, list(dict.fromkeys(show_setting(each.get(name)) for each in found.candidates)))
-        for name in dict.fromkeys(name for each in found.candidates for name in each)
-    ]
-    varied = [(name, values) for name, values in axes if len(values) > 1]
+    varied = _varied(found)
     if len(varied) == 2 and len(varied[0][1]) * len(varied[1][1]) == len(found.candidates):
         alt = f"Grid of {found.metric.name} for {varied[0][0]} against {varied[1][0]}. {title}."
-        return Drawing(lambda ax: _draw_grid(ax, found, varied), title, alt)
+        return Drawing(lambda ax: draw_grid(ax, found), title, alt)
     shown = np.arange(len(found.candidates))
     if len(shown) > MOST_BARS:
         shown = np.argsort(-found.means if found.metric.higher_is_better else found.means)[
@@ -228,8 +224,18 @@ def _search(found: Search) -> Drawing:
     )
 
 
-def _draw_grid(ax: Axes, found: Search, varied: list[tuple[str, list[str]]]) -> None:
-    (row_name, rows), (column_name, columns) = varied
+def _varied(found: Search) -> list[tuple[str, list[str]]]:
+    """The hyperparameters that took more than one value, with those values."""
+    axes = [
+        (name, list(dict.fromkeys(show_setting(each.get(name)) for each in found.candidates)))
+        for name in dict.fromkeys(name for each in found.candidates for name in each)
+    ]
+    return [(name, values) for name, values in axes if len(values) > 1]
+
+
+def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None) -> None:
+    """A search over two hyperparameters, with the best cells outlined unless others are named."""
+    (row_name, rows), (column_name, columns) = _varied(found)
     places = [
         (
             rows.index(show_setting(each.get(row_name))),
@@ -245,9 +251,10 @@ def _draw_grid(ax: Axes, found: Search, varied: list[tuple[str, list[str]]]) -> 
     shade = np.clip((gains - floor) / ((top - floor) or 1), 0, 1)
     dress(ax, column_name, row_name)
     marks.cells(ax, shade, lambda row, column: show(means[row, column]), rows, columns)
-    for place in found.leaders:
+    outlined = outlined or found.leaders
+    for place in outlined:
         row, column = places[place]
-        dashes = "-" if place == found.leaders[0] else ":"
+        dashes = "-" if place == outlined[0] else ":"
         corner = (column - 0.47, row - 0.46)
         ax.add_patch(
             Rectangle(corner, 0.94, 0.92, fill=False, color=RED, linewidth=4, linestyle=dashes)

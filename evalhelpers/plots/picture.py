@@ -6,10 +6,12 @@ import textwrap
 from html import escape
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from PIL import Image
 
 from evalhelpers.plots.style import INK, TICK_SIZE, TITLE_SIZE, plain
 
@@ -23,9 +25,23 @@ class Picture(Figure):
     alt = ""
 
     def png(self) -> bytes:
-        image = io.BytesIO()
-        self.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
-        return image.getvalue()
+        canvas = FigureCanvasAgg(self)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        pixels = Image.fromarray(np.asarray(canvas.buffer_rgba()))  # type: ignore[no-untyped-call]
+        file = io.BytesIO()
+        pixels.convert("RGB").save(file, "png", compress_level=3)
+        return file.getvalue()
+
+    def retitle(self, title: str) -> None:
+        self.suptitle(plain(title), fontsize=TITLE_SIZE, fontweight="bold", color=INK)
+
+    def keep_layout_of(self, other: "Picture") -> None:
+        """Take a drawn figure's layout, so that frames do not jitter and draw twice as fast."""
+        self.set_layout_engine("none")
+        for ax, model in zip(self.axes, other.axes, strict=True):
+            ax.set_position(model.get_position())
+        for text, model_text in zip(self.texts, other.texts, strict=True):
+            text.set_position(model_text.get_position())
 
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"
@@ -48,19 +64,21 @@ def panels(
     columns: int | None = None,
     size: tuple[float, float] | None = None,
     share_y: bool = False,
+    widths: list[float] | None = None,
 ) -> tuple[Picture, list[Axes]]:
     """An empty figure with `count` axes to pass as `ax=`. `size` is in inches."""
     columns = columns or count
     rows = -(-count // columns)
     width, height = size or (8 if columns == 1 else 10, 1 + 3.4 * rows)
     layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.1)
-    figure = Picture(figsize=(width, height), layout=layout, facecolor="white")
-    FigureCanvasAgg(figure)
+    figure = Picture(figsize=(width, height), dpi=DOTS_PER_INCH, layout=layout, facecolor="white")
     figure.alt = alt
     lines = -(-len(title) // int(width * 7.6))
     wrapped = textwrap.fill(title, len(title) // lines + 8) if lines > 1 else title
-    figure.suptitle(plain(wrapped), fontsize=TITLE_SIZE, fontweight="bold", color=INK)
-    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
+    figure.retitle(wrapped)
+    axes = list(
+        figure.subplots(rows, columns, squeeze=False, sharey=share_y, width_ratios=widths).flat
+    )
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]

@@ -1,0 +1,1 @@
+"""Figures with controls. One declaration serves the notebook, its saved picture and the site."""

@@ -1,0 +1,127 @@
+import json
+import shutil
+
+from playwright.sync_api import expect
+
+from benchmarks.lab import command
+from evalhelpers.locations import lessons
+
+expect.set_options(timeout=30_000)
+
+IMPORT = "import evalhelpers as eh"
+
+
+def run(lab, page, name, *sources):
+    lab.write(name, IMPORT, *sources)
+    lab.open(page, name)
+    command(page, "notebook:run-all-cells")
+    return page.locator("eh-live")
+
+
+def pixels(figure):
+    return figure.locator("img").get_attribute("src")
+
+
+def test_a_key_moves_a_labelled_slider_and_the_picture_follows(lab, page):
+    figure = run(lab, page, "keys.ipynb", "eh.explore.degree()", "1 + 1")
+    slider, before = page.get_by_role("slider", name="degree"), pixels(figure)
+    slider.press("ArrowRight")
+    slider.press("ArrowUp")  # JupyterLab would take this one to select the cell above.
+    expect(figure.get_by_alt_text("Degree 4 misses its own 6 rows")).to_be_visible()
+    expect(slider).to_be_focused()
+    assert pixels(figure) != before
+
+
+def test_a_fast_drag_ends_on_the_right_frame_without_a_blank_or_a_backlog(lab, page):
+    slow = (
+        "import time\nfigure = eh.explore.counts()\nrender, asked = figure.render, []\n"
+        "figure.render = lambda places: (asked.append(places), time.sleep(0.2), render(places))[2]\n"
+        "figure"
+    )
+    figure = run(lab, page, "drag.ipynb", slow, "print('asked', len(asked))")
+    page.get_by_role("slider").first.wait_for()
+    blank_frames = figure.evaluate(
+        """async (figure) => {
+            let blank = 0;
+            for (let step = 0; step < 125; step++) {
+                figure.querySelectorAll("input").forEach((slider, n) => {
+                    if (n < 3) slider.value = Math.floor(step / 5 ** n) % 5;
+                    slider.dispatchEvent(new Event("input"));
+                });
+                await new Promise(requestAnimationFrame);
+                blank += !figure.querySelector("img")?.naturalWidth;
+            }
+            return blank;
+        }"""
+    )
+    expect(figure.get_by_alt_text("TP 60, FN 60, FP 60, TN 5:")).to_be_visible()
+    command(page, "notebook:run-cell")
+    assert blank_frames == 0
+    assert int(page.locator(".jp-OutputArea-output").last.inner_text().split()[1]) < 70
+
+
+def test_the_browser_keeps_a_bounded_number_of_frames(lab, page):
+    quick = (
+        "figure = eh.explore.counts()\nframe = figure.render([0, 0, 0, 0])\n"
+        "figure.render = lambda places: frame\nfigure"
+    )
+    figure = run(lab, page, "memory.ipynb", quick)
+    for step in range(60):
+        places = [step % 5, step // 5 % 5, step // 25]
+        for number, place in enumerate(places):
+            page.get_by_role("slider").nth(number).fill(str(place))
+        expect(figure).to_have_attribute("data-showing", "{}-{}-{}-0".format(*places))
+    assert figure.evaluate("figure => figure.kept.size") == 48
+
+
+def test_running_the_cell_again_leaks_nothing(lab, page):
+    count = (
+        "import gc, ipywidgets\nfrom evalhelpers.explorers.explorer import Explorer\ngc.collect()\n"
+        "print('alive', sum(isinstance(each, Explorer) for each in gc.get_objects()),"
+        " len(ipywidgets.widgets.widget._instances))"
+    )
+    run(lab, page, "again.ipynb", "eh.explore.degree()", count)
+    for _ in range(4):
+        command(page, "notebook:run-all-cells")
+    expect(page.get_by_role("slider")).to_have_count(2)
+    expect(page.locator(".jp-OutputArea-output").last).to_have_text("alive 1 2")
+
+
+def test_a_failure_while_drawing_is_shown_and_passes(lab, page):
+    failing = (
+        "figure = eh.explore.degree()\nrender = figure.render\n"
+        "figure.render = lambda places: render(places) if places[0] != 2 else int('<b>')\nfigure"
+    )
+    figure = run(lab, page, "failure.ipynb", failing)
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(figure.get_by_role("status")).to_contain_text("ValueError: invalid literal")
+    expect(figure.get_by_role("status")).to_contain_text("'<b>'")
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(figure.get_by_role("status")).to_be_empty()
+
+
+def test_a_notebook_saved_with_live_sliders_reopens_as_a_picture(lab, page):
+    figure = run(lab, page, "saved.ipynb", "eh.explore.threshold()")
+    page.get_by_role("slider").press("End")
+    command(page, "docmanager:save")
+    assert "jupyter.widget" not in json.dumps(json.loads((lab.folder / "saved.ipynb").read_bytes()))
+    command(page, "kernelmenu:shutdown")
+    lab.open(page, "saved.ipynb")
+    expect(figure.get_by_alt_text("digits are misread")).to_be_visible()
+    expect(figure).to_contain_text("Run this cell")
+    assert "Error displaying widget" not in page.content()
+
+
+def test_an_untrusted_lesson_shows_its_live_figure_unrun(lab, page):
+    shutil.copy(lessons()[0], lab.folder / "untrusted.ipynb")
+    lab.open(page, "untrusted.ipynb")
+    page.evaluate(
+        """async () => {
+            const notebook = jupyterapp.shell.currentWidget.content;
+            const live = (cell) => cell.model.sharedModel.source.startsWith("eh.explore");
+            await notebook.scrollToItem(notebook.widgets.findIndex(live));
+        }"""
+    )
+    picture = page.get_by_alt_text("misses its own 6 rows")
+    expect(picture).to_be_visible()
+    assert picture.evaluate("image => image.naturalWidth") > 500

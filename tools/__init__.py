@@ -1,0 +1,1 @@
+"""Scripts that maintain the course. They are not part of the package."""
