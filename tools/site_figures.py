@@ -1,0 +1,92 @@
+"""Turn the figures saved inside the lessons into files of the site."""
+
+import base64
+import hashlib
+import re
+import shutil
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from joblib import Parallel, delayed
+
+import evalhelpers as eh
+from evalhelpers.explorers.export import export
+from evalhelpers.locations import DATA
+
+PACKAGE = Path(eh.__file__).parent
+LIVE = "live"
+LIVE_ELEMENT = re.compile(r'<eh-live\b[^>]*?\bdata-name="(\w+)".*?</eh-live>', re.DOTALL)
+INLINE_IMAGE = re.compile(r'(<img\b[^>]*?\bsrc=")data:image/png;base64,([^"]+)("[^>]*>)')
+
+
+def read_lesson(path: Path) -> Any:
+    return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)  # type: ignore[no-untyped-call]
+
+
+def html_outputs(notebook: Any) -> Iterator[dict[str, str]]:
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                yield output.data
+
+
+def export_live_figures(lessons: list[Path], out: Path) -> dict[str, str]:
+    """The HTML of each live figure by its name, for a page one folder below `out`."""
+    names = {
+        name
+        for lesson in lessons
+        for data in html_outputs(read_lesson(lesson))
+        for name in LIVE_ELEMENT.findall(data["text/html"])
+    }
+    # Named after what drew them, frames go stale neither here nor in a reader's browser cache.
+    current = out / LIVE / _fingerprint()
+    for old in (out / LIVE).glob("*/"):
+        if old != current:
+            shutil.rmtree(old)
+    current.mkdir(parents=True, exist_ok=True)
+    shutil.copy(PACKAGE / "explorers" / "live.js", out / LIVE)
+    missing = [name for name in sorted(names) if not (current / f"{name}.txt").exists()]
+    if missing:
+        print(f"Drawing the frames of {', '.join(missing)}", flush=True)
+        Parallel(n_jobs=-1, batch_size=1)(delayed(_export)(name, current) for name in missing)
+    return {name: (current / f"{name}.txt").read_text(encoding="utf-8") for name in names}
+
+
+def _export(name: str, parent: Path) -> None:
+    folder = parent / name
+    folder.mkdir(exist_ok=True)
+    html = export(getattr(eh.explore, name)(), folder, f"../{LIVE}/{parent.name}/{name}")
+    # Written last, so that an interrupted export is done again.
+    (parent / f"{name}.txt").write_text(html, encoding="utf-8")
+
+
+def _fingerprint() -> str:
+    digest = hashlib.sha256(f"{version('matplotlib')} {version('scikit-learn')}".encode())
+    for path in sorted([*PACKAGE.rglob("*.py"), *DATA.glob("*.csv.gz")]):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def place_figures(notebook: Any, out: Path, live: dict[str, str]) -> None:
+    """Swap in the live figures, and link each still one to its file.
+
+    Browsers refuse to open a data: address, so only a file can be seen full size.
+    """
+
+    def as_file(image: re.Match[str]) -> str:
+        png = base64.b64decode(image[2])
+        path = f"figures/{hashlib.sha256(png).hexdigest()[:12]}.png"
+        (out / path).parent.mkdir(exist_ok=True)
+        (out / path).write_bytes(png)
+        return f'<a class="full-size" href="../{path}">{image[1]}../{path}{image[3]}</a>'
+
+    script = f'<script defer src="../{LIVE}/live.js"></script>'
+    for data in html_outputs(notebook):
+        html, count = LIVE_ELEMENT.subn(lambda element: live[element[1]], data["text/html"])
+        if count:
+            data["text/html"], script = html + script, ""
+        else:
+            data["text/html"] = INLINE_IMAGE.sub(as_file, html)
