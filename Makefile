@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Jupyter refuses to start as root, which in a container is the only user.
 AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 
-.PHONY: lab test lint notebooks benchmarks
+.PHONY: lab test lint notebooks site benchmarks
 
 lab: .venv/course-installed
 	$(BIN)/jupyter lab --notebook-dir=notebooks $(AS_ROOT) \
@@ -21,6 +21,9 @@ lint: .venv/dev-installed
 
 notebooks: .venv/course-installed
 	$(BIN)/python -m tools.refresh_notebooks
+
+site: .venv/dev-installed
+	$(BIN)/python -m tools.build_site
 
 benchmarks: .venv/dev-installed
 	$(BIN)/python -m benchmarks

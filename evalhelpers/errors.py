@@ -15,6 +15,10 @@ class InputError(ValueError):
 class GoldenRuleError(RuntimeError):
     """The test set was about to take part in a decision about the model."""
 
+    def _render_traceback_(self) -> list[str]:
+        # In a notebook, the rule would otherwise come after a page of our own frames.
+        return [f"GoldenRuleError: {self}"]
+
 
 class UndefinedMetricWarning(UserWarning):
     """A score has no finite value on these rows."""

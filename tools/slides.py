@@ -13,21 +13,28 @@ ROOM = 640
 CHARACTERS_PER_LINE = 135
 SLIDERS = 70
 
+# JupyterLab lets a notebook scroll past its end, which in a deck pushes the top of a slide out of
+# sight. jupyterlab-deck brings an extension that applies styles from a notebook's metadata.
+PRESENTING = "body[data-jp-deck-mode='presenting'] &"
+DECK_STYLES = {":root": {f"{PRESENTING} .jp-WindowedPanel-outer::after": {"display": "none"}}}
+
 
 def plan_slides(notebook: Any) -> None:
     """Start a slide at each heading, after each question to the room, and when one is full."""
+    notebook.metadata["@deathbeds/jupyterlab-fonts"] = {"styles": DECK_STYLES}
     used, asked = math.inf, False
     for cell, following in zip_longest(notebook.cells, notebook.cells[1:]):
         needed = height(cell)
         # An invitation stays on the slide of the figure that it is about.
-        together = height(following) if cell.source.startswith("> **Try it.**") else 0
+        invites = cell.source.startswith("> **Try it.**") or "figure below" in cell.source
+        together = height(following) if invites else 0
         heading = cell.cell_type == "markdown" and cell.source.startswith("#")
         starts = heading or asked or used + needed + together > ROOM
         cell.metadata.pop("slideshow", None)
         if starts:
             cell.metadata["slideshow"] = {"slide_type": "slide"}
         used = needed + (0 if starts else used)
-        asked = "**Predict first.**" in cell.source and "figure below" not in cell.source
+        asked = "**Predict first.**" in cell.source and not invites
 
 
 def height(cell: Any) -> float:

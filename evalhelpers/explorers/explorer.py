@@ -67,6 +67,10 @@ class Explorer:
         picture.keep_layout_of(self._first[0])
         return picture.png(), picture.alt
 
+    def release(self) -> None:
+        """Drop the drawn figure. IPython's history keeps every object that a cell has shown."""
+        vars(self).pop("_first", None)
+
     def describe(self) -> list[dict[str, Any]]:
         return [control.describe() for control in self.controls.values()]
 
@@ -83,4 +87,4 @@ class Explorer:
             return self.html(hint=hint)
         from evalhelpers.explorers.live import connect
 
-        return self.html(f' data-key="{connect(self.describe(), self.render)}"', hint)
+        return self.html(f' data-key="{connect(self)}"', hint)

@@ -173,7 +173,7 @@ def svm_grid() -> Explorer:
         picture, (left, right) = stage(
             2,
             f"Kernel {kernel}, gamma {gamma}: cross-validated F1 is {show(found.means[place])}",
-            f"The grid of scores, beside this cell's boundary. The best is {show(found.best_score)}.",
+            f"The grid of scores, beside this cell's boundary. Best: {show(found.best_score)}.",
         )
         draw_grid(left, found, [place])
         left.set(xlabel="kernel", ylabel="gamma")

@@ -5,7 +5,6 @@ as an error. Its script finds the plain <eh-live> output by a key, and adds the 
 """
 
 import secrets
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,34 +15,28 @@ from IPython.core.getipython import get_ipython
 SCRIPT = Path(__file__).with_name("live.js")
 MOST_OPEN = 24
 
-Render = Callable[[Sequence[int]], tuple[bytes, str]]
-
 
 class Line(AnyWidget):
     _esm = SCRIPT.read_text("utf-8") + "\nexport default { initialize: globalThis.ehLive.connect };"
     key = traitlets.Unicode().tag(sync=True)
     controls: Any = traitlets.List().tag(sync=True)
 
-    def __init__(
-        self, controls: list[dict[str, Any]], render: Render, run: tuple[Any, Any]
-    ) -> None:
-        super().__init__(key=secrets.token_hex(8), controls=controls)
+    def __init__(self, explorer: Any, run: tuple[Any, Any]) -> None:
+        super().__init__(key=secrets.token_hex(8), controls=explorer.describe())
         self.cell, self.execution = run
-        self._render: Render | None = render
+        self._explorer = explorer
         self.on_msg(self._answer)
 
     def _answer(self, _widget: object, request: dict[str, Any], _buffers: object) -> None:
-        if self._render is None:
-            return
         try:
-            png, alt = self._render(request["places"])
+            png, alt = self._explorer.render(request["places"])
         except (Exception, KeyboardInterrupt) as error:  # Nothing else would show it to the user.
             self.send(request | {"error": f"{type(error).__name__}: {error}"})
         else:
             self.send(request | {"alt": alt}, [png])
 
     def hang_up(self) -> None:
-        self._render = None  # Frees the figure's data now, whoever still holds the widget.
+        self._explorer.release()
         self.layout.close()
         self.close()
 
@@ -51,7 +44,7 @@ class Line(AnyWidget):
 _open: list[Line] = []
 
 
-def connect(controls: list[dict[str, Any]], render: Render) -> str:
+def connect(explorer: Any) -> str:
     """Open a line and return its key. Lines from an earlier run of the same cell are closed."""
     shell: Any = get_ipython()
     request = shell.kernel.get_parent()
@@ -61,5 +54,5 @@ def connect(controls: list[dict[str, Any]], render: Render) -> str:
     for line in stale or oldest:
         line.hang_up()
         _open.remove(line)
-    _open.append(Line(controls, render, (cell, execution)))
+    _open.append(Line(explorer, (cell, execution)))
     return _open[-1].key

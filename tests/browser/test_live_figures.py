@@ -35,7 +35,7 @@ def test_a_key_moves_a_labelled_slider_and_the_picture_follows(lab, page):
 def test_a_fast_drag_ends_on_the_right_frame_without_a_blank_or_a_backlog(lab, page):
     slow = (
         "import time\nfigure = eh.explore.counts()\nrender, asked = figure.render, []\n"
-        "figure.render = lambda places: (asked.append(places), time.sleep(0.2), render(places))[2]\n"
+        "figure.render = lambda at: (asked.append(at), time.sleep(0.2), render(at))[2]\n"
         "figure"
     )
     figure = run(lab, page, "drag.ipynb", slow, "print('asked', len(asked))")
@@ -66,7 +66,7 @@ def test_the_browser_keeps_a_bounded_number_of_frames(lab, page):
         "figure.render = lambda places: frame\nfigure"
     )
     figure = run(lab, page, "memory.ipynb", quick)
-    for step in range(60):
+    for step in range(0, 125, 7):
         places = [step % 5, step // 5 % 5, step // 25]
         for number, place in enumerate(places):
             page.get_by_role("slider").nth(number).fill(str(place))
@@ -76,8 +76,8 @@ def test_the_browser_keeps_a_bounded_number_of_frames(lab, page):
 
 def test_running_the_cell_again_leaks_nothing(lab, page):
     count = (
-        "import gc, ipywidgets\nfrom evalhelpers.explorers.explorer import Explorer\ngc.collect()\n"
-        "print('alive', sum(isinstance(each, Explorer) for each in gc.get_objects()),"
+        "import gc, ipywidgets\nfrom evalhelpers.plots.picture import Picture\ngc.collect()\n"
+        "print('alive', sum(isinstance(each, Picture) for each in gc.get_objects()),"
         " len(ipywidgets.widgets.widget._instances))"
     )
     run(lab, page, "again.ipynb", "eh.explore.degree()", count)

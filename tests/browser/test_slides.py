@@ -6,6 +6,9 @@ import pytest
 from benchmarks.lab import command
 from evalhelpers.locations import lessons
 
+LAST_RUN = """[...jupyterapp.shell.currentWidget.content.model.cells]
+    .findLast((cell) => cell.type === "code").executionCount"""
+
 # Go to the slide that starts at a cell, and measure it once its formulas and pictures are in.
 MEASURE = """async (index) => {
     jupyterapp.shell.currentWidget.content.activeCellIndex = index;
@@ -15,11 +18,15 @@ MEASURE = """async (index) => {
         .some((text) => text.textContent.includes("$"));
     const ready = () => shown()[0] === first && first.offsetHeight > 0 && !shown().some(unset);
     for (let wait = 0; wait < 300 && !ready(); wait++) await new Promise(requestAnimationFrame);
-    await Promise.all(shown().flatMap((cell) => [...cell.querySelectorAll("img")].map((each) => each.decode())));
+    const all = (selector) => shown().flatMap((cell) => [...cell.querySelectorAll(selector)]);
+    await Promise.all(all("img").map((each) => each.decode()));
     await new Promise(requestAnimationFrame);
-    const wide = shown().flatMap((cell) => [...cell.querySelectorAll(".cm-scroller, .jp-RenderedHTMLCommon")])
+    const wide = all(".cm-scroller, .jp-RenderedHTMLCommon")
         .some((each) => each.scrollWidth > each.clientWidth + 1);
-    return { ready: ready(), wide, height: shown().reduce((sum, cell) => sum + cell.offsetHeight, 0) };
+    const scroller = first.closest(".jp-WindowedPanel-outer");
+    const scrolls = scroller.scrollHeight > scroller.clientHeight + 1;
+    const bottom = shown().at(-1).getBoundingClientRect().bottom;
+    return { ready: ready(), wide, scrolls, bottom };
 }"""
 
 
@@ -28,13 +35,14 @@ def test_every_slide_fits_and_its_sliders_are_live(lab, page, lesson):
     shutil.copy(lesson, lab.folder)
     cells = nbformat.read(lesson, as_version=4).cells
     lab.open(page, lesson.name)
-    command(page, "notebook:run-all-cells")  # This stops at a cell that fails on purpose.
+    command(page, "notebook:run-all-cells")
+    assert page.evaluate(LAST_RUN) == sum(cell.cell_type == "code" for cell in cells)
     command(page, "deck:start")
     faults = {}
     for index, cell in enumerate(cells):
         if "slideshow" in cell.metadata:
             slide = page.evaluate(MEASURE, index)
-            if not slide["ready"] or slide["wide"] or slide["height"] > 710:
+            if not slide["ready"] or slide["wide"] or slide["scrolls"] or slide["bottom"] > 720:
                 faults[cell.id] = slide
         if cell.source.startswith("eh.explore"):
             figure = page.locator(".jp-deck-mod-visible eh-live")
