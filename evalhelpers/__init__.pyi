@@ -1,5 +1,10 @@
 from . import draw as draw
 from . import explore as explore
+from .coursework.tutor import check as check
+from .coursework.tutor import hint as hint
+from .coursework.tutor import progress as progress
+from .coursework.tutor import quiz as quiz
+from .coursework.tutor import solution as solution
 from .datasets.catalogue import load as load
 from .datasets.dataset import Dataset as Dataset
 from .datasets.generated import make_points as make_points

@@ -3,6 +3,7 @@
 A lesson that has not changed comes out byte for byte the same.
 """
 
+import os
 import re
 import sys
 import time
@@ -14,14 +15,16 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from evalhelpers.coursework.record import VARIABLE
 from evalhelpers.locations import lessons
+from tools.coursework_cells import fill_exercises
 from tools.slides import plan_slides
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-KEPT_CELL_METADATA = ("tags", "givens")
+KEPT_CELL_METADATA = ("tags", "givens", "exercise")
 LIVE_KEY = re.compile(r' data-key="[0-9a-f]+"')
 CELL_FILE = re.compile(r"(?m)^.*ipykernel_\d+[/\\]\d+\.py")
 
@@ -32,7 +35,7 @@ def execute(notebook: Any, folder: Path) -> None:
     client = NotebookClient(
         notebook, km=manager, record_timing=False, coalesce_streams=True, store_widget_state=False
     )
-    client.execute(cwd=str(folder), cleanup_kc=True)
+    client.execute(cwd=str(folder), cleanup_kc=True, env=os.environ | {VARIABLE: ""})
 
 
 def tidy(notebook: Any) -> None:
@@ -62,6 +65,7 @@ def tidy(notebook: Any) -> None:
 
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    fill_exercises(notebook)
     execute(notebook, path.parent)
     tidy(notebook)
     text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]

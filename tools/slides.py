@@ -65,7 +65,9 @@ def _output_height(output: Any) -> float:
     text = (
         output.get("text") or output.get("evalue") or output.get("data", {}).get("text/plain", "")
     )
-    return 16 + (29 if html else 17) * sum(_lines(line, 125) for line in text.splitlines())
+    return 16 + (29 if "<table" in html else 24 if html else 17) * sum(
+        _lines(line, 125) for line in text.splitlines()
+    )
 
 
 def _lines(text: str, width: int) -> int:

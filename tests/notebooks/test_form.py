@@ -53,7 +53,7 @@ def test_every_figure_has_alt_text(notebook):
 
 def test_it_opens_with_aims_and_closes_with_a_recap_and_the_next_lesson(notebook, path):
     assert "In this lesson you will" in notebook.cells[0].source
-    assert "## Recap" in "".join(cell.source for cell in notebook.cells[-2:])
+    assert "## Recap" in "".join(cell.source for cell in notebook.cells[-6:])
     following = lessons()[(lessons().index(path) + 1) % len(lessons())]
     assert following.name in notebook.cells[-1].source.partition("**Next:**")[2]
 
@@ -75,6 +75,8 @@ def test_each_number_in_the_prose_stands_in_the_code_or_its_output(notebook):
     known = {float(re.sub("[,_]", "", found)) for found in NUMBER.findall(shown)}
     unsupported = []
     for cell in cells(notebook, "markdown"):
+        if "exercise" in cell.metadata:  # Its numbers are the question's own.
+            continue
         prose = re.sub(
             r"\$\$.*?\$\$|\$.*?\$|`.*?`|\]\(.*?\)|(?m:^#.*)|[Ll]essons? \d+", "", cell.source
         )

@@ -1,0 +1,1 @@
+"""Exercises, quizzes and progress for students, and assignments for instructors."""

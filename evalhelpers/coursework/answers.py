@@ -1,0 +1,106 @@
+"""Whether two answers are the same, in whatever reasonable form a student gives one."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+MOST_ITEMS = 1_000_000
+MOST_SHOWN = 12
+WRITTEN_NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d+)?\s*%?")
+
+
+def plain(answer: Any) -> Any:
+    """A new copy made of Python's own numbers, text, lists and dicts."""
+    if isinstance(answer, Mapping):
+        return {plain(key): plain(value) for key, value in answer.items()}
+    if isinstance(answer, list | tuple | range | Iterator):
+        return [plain(item) for item in islice(answer, MOST_ITEMS)]
+    if isinstance(answer, np.generic):
+        return answer.item()
+    if hasattr(answer, "__array__") and not isinstance(answer, type):
+        return plain(np.asarray(answer).tolist())
+    return answer
+
+
+def same(given: Any, expected: Any) -> bool:
+    """For `plain` values. Rounding to two figures or more is allowed, except in a count."""
+    if isinstance(expected, dict):
+        if not isinstance(given, dict):  # The values alone, in the order asked for.
+            return same(given, list(expected.values()))
+        named = {_folded(key): value for key, value in given.items()}
+        return len(named) == len(expected) and all(
+            same(named.get(_folded(key)), value) for key, value in expected.items()
+        )
+    if isinstance(expected, list):
+        given = list(given.values()) if isinstance(given, dict) else given
+        given = given if isinstance(given, list) else [given]
+        return len(given) == len(expected) and all(map(same, given, expected))
+    if isinstance(given, list) and len(given) == 1:
+        return same(given[0], expected)
+    if isinstance(expected, str):
+        return isinstance(given, str) and _folded(given) == _folded(expected)
+    number = as_number(given)
+    return number is not None and isinstance(expected, Number) and _rounds_to(expected, number)
+
+
+def as_number(given: Any) -> float | None:
+    if isinstance(given, str) and WRITTEN_NUMBER.fullmatch(text := given.strip()):
+        digits = text.replace(",", "").removesuffix("%").strip()
+        return float(digits) / (100 if "%" in text else 1) if digits.strip("+-") else None
+    if isinstance(given, Number) and not isinstance(given, complex):
+        try:
+            return float(given)  # type: ignore[arg-type]
+        except OverflowError:
+            return None
+    return None
+
+
+def _rounds_to(exact: Any, given: float) -> bool:
+    if isinstance(exact, int) or not math.isfinite(exact):
+        return math.isclose(given, exact, abs_tol=1e-9) or (math.isnan(exact) and math.isnan(given))
+    if math.isclose(given, exact, rel_tol=1e-6, abs_tol=1e-9):
+        return True
+    if not given or not exact or not math.isfinite(given):
+        return False
+    # The fewest decimals that write `given`, but at least two figures, or two decimals.
+    least = min(1 - math.floor(math.log10(abs(exact))), 2)
+    places = next(
+        (n for n in range(least, 9) if math.isclose(round(given, n), given, rel_tol=1e-12)), 9
+    )
+    return bool(abs(given - exact) <= 0.500001 * 10.0**-places)
+
+
+def _folded(text: object) -> str:
+    return re.sub(r"[\s_-]+", " ", str(text)).strip(" .").casefold()
+
+
+def kind_of(answer: Any) -> str:
+    """The shape of a `plain` value, in words."""
+    if isinstance(answer, list | dict):
+        items = list(answer.values()) if isinstance(answer, dict) else answer
+        if items and all(isinstance(item, list) and len(item) == len(items[0]) for item in items):
+            return f"{len(items)} rows of {len(items[0])}"
+        return f"{len(items)} value{'s' * (len(items) != 1)}"
+    if isinstance(answer, str):
+        return "text"
+    return "one number" if isinstance(answer, Number) else f"a {type(answer).__name__}"
+
+
+def written(answer: Any) -> str:
+    """A value short enough for a sentence."""
+    answer = plain(answer)
+    if isinstance(answer, dict):
+        return ", ".join(
+            f"{key}: {written(value)}" for key, value in islice(answer.items(), MOST_SHOWN)
+        )
+    if isinstance(answer, list):
+        shown = 3 if answer and isinstance(answer[0], list) and len(answer) > 4 else MOST_SHOWN
+        return f"[{', '.join([*map(written, answer[:shown]), *['…'] * (len(answer) > shown)])}]"
+    if isinstance(answer, float):
+        return f"{answer:.6g}"
+    return " ".join(getattr(answer, "__name__", repr(answer)).split())[:120]

@@ -1,0 +1,305 @@
+"""Regression error."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.models.polynomial import polynomial_regression
+from evalhelpers.selection.parts import Part
+
+
+def cost_of(y: Any, predicted: Any) -> Any:
+    return np.sum((predicted - y) ** 2) / (2 * len(y))
+
+
+def _predictions() -> Iterator[tuple[Any, Any]]:
+    yield np.array([3.0]), np.array([7.0])
+    yield np.array([1.0, 2.0]), np.array([2.0, 5.0])
+    yield np.array([4.0, 4.0]), np.array([1.0, 7.0])
+    yield np.array([1.0, 2.0, 6.0]), np.array([1.0, 2.0, 6.0])
+    random = np.random.default_rng(0)
+    for rows in (3, 5, 20):
+        yield random.integers(1, 20, rows) * 1.0, random.integers(1, 20, rows) * 1.0
+
+
+NO_HALF = "Your result is exactly twice the cost: it is the mean squared error."
+
+COST_FORMULA = Function(
+    name="cost-formula",
+    title="the cost",
+    section="From many misses to one number",
+    question="Without looking back, write the cost $J$ for two arrays: the actual values `y` and "
+    "the `predicted` ones.",
+    reference=cost_of,
+    cases=_predictions,
+    mistakes=[
+        Mistake("omits the half", lambda y, f: np.mean((f - y) ** 2), NO_HALF),
+        Mistake(
+            "sums without averaging",
+            lambda y, f: np.sum((f - y) ** 2) / 2,
+            "Your cost grows with the number of rows, so a larger set would always look worse.",
+        ),
+        Mistake(
+            "gives the plain sum of squares",
+            lambda y, f: np.sum((f - y) ** 2),
+            "That is the total of the squared misses. It has yet to be divided.",
+        ),
+        Mistake(
+            "multiplies by m",
+            lambda y, f: np.sum((f - y) ** 2) / 2 * len(y),
+            "Python reads `a / 2 * m` as `(a / 2) * m`, so you have multiplied by the rows.",
+        ),
+        Mistake(
+            "squares after adding",
+            lambda y, f: np.sum(f - y) ** 2 / (2 * len(y)),
+            "You added the misses and then squared, so over- and underestimates have cancelled.",
+        ),
+    ],
+    hints=(
+        "There are three steps: find each miss, square it, and combine the squares.",
+        "Add the squares with `np.sum`, and divide by twice `len(y)`. Mind the brackets.",
+    ),
+    why="Squaring stops misses from cancelling, and dividing by the rows lets sets be compared.",
+)
+
+
+def j_test(model: Any, train: Part, test: Part) -> Any:
+    model.fit(train.X, train.y)
+    misses = model.predict(test.X) - test.y
+    return np.sum(misses**2) / (2 * len(test))
+
+
+def _models_and_parts() -> Iterator[tuple[Any, Part, Part]]:
+    random = np.random.default_rng(0)
+    for rows, held_out, degree, lam in ((4, 2, 1, 3), (6, 3, 2, 1), (10, 4, 3, 5), (30, 12, 2, 20)):
+        X = random.uniform(0, 10, (rows + held_out, 1))
+        y = 3 * X[:, 0] + random.normal(0, 4, len(X))
+        yield (
+            polynomial_regression(degree, lam=lam),
+            Part(X[:rows], y[:rows]),
+            Part(X[rows:], y[rows:]),
+        )
+
+
+def _squares(model: Any, fit_on: Part, score_on: Part) -> Any:
+    return np.sum((model.fit(fit_on.X, fit_on.y).predict(score_on.X) - score_on.y) ** 2)
+
+
+def _with_penalty(model: Any, train: Part, test: Part, rows: int) -> Any:
+    return j_test(model, train, test) + model.lam / (2 * rows) * np.sum(model.coef_**2)
+
+
+PENALTY = "Your result includes the penalty on the weights, which belongs to fitting alone."
+
+TEST_COST = Function(
+    name="test-cost",
+    title="the test cost of a penalised model",
+    section="A brake on the weights",
+    question="`model` has a penalty (`model.lam`) and has not been fitted. `train` and `test` are "
+    "parts, each with an `X` and a `y`. Fit the model and return its $J_\\text{test}$.",
+    reference=j_test,
+    cases=_models_and_parts,
+    mistakes=[
+        Mistake(
+            "scores on training rows",
+            lambda model, train, test: _squares(model, train, train) / (2 * len(train)),
+            "That is J_train: you scored the model on the rows that it was fitted to.",
+        ),
+        Mistake(
+            "fits on test rows",
+            lambda model, train, test: _squares(model, test, test) / (2 * len(test)),
+            "You fitted the model to the test rows, so they were not new to it.",
+        ),
+        Mistake("omits the half", lambda *given: 2 * j_test(*given), NO_HALF),
+        Mistake(
+            "divides by m_train",
+            lambda model, train, test: _squares(model, train, test) / (2 * len(train)),
+            "You added up the test misses, but divided by the number of training rows.",
+        ),
+        Mistake(
+            "sums without averaging",
+            lambda model, train, test: _squares(model, train, test) / 2,
+            "Your cost is a total, which grows with the number of test rows.",
+        ),
+        Mistake(
+            "adds the penalty to J_test",
+            lambda model, train, test: _with_penalty(model, train, test, len(test)),
+            PENALTY,
+        ),
+        Mistake(
+            "adds the training penalty to J_test",
+            lambda model, train, test: _with_penalty(model, train, test, len(train)),
+            PENALTY,
+        ),
+    ],
+    hints=(
+        "One part is for `fit`, and the other is for everything after it.",
+        "Fit on `train`, predict `test.X`, and use the plain cost. You will not need `model.lam`.",
+    ),
+    why="The penalty has already done its work in fitting. J_test measures only the misses.",
+)
+
+
+def typical_miss(y: Any, predicted: Any) -> Any:
+    return np.mean(np.abs(predicted.ravel() - y))
+
+
+def _columns() -> Iterator[tuple[Any, Any]]:
+    for y, predicted in _predictions():
+        yield y, predicted.reshape(-1, 1)
+
+
+COLUMN_TRAP = Function(
+    name="column-trap",
+    title="a column in disguise",
+    section="Saying it in dollars",
+    question="Return the MAE. There is a catch: some libraries give `predicted` as a table with "
+    "one column, of shape `(m, 1)`, and that is how it arrives here. `y` is a flat array.",
+    reference=typical_miss,
+    cases=_columns,
+    mistakes=[
+        Mistake(
+            "broadcasts a column against a flat array",
+            lambda y, f: np.mean(np.abs(f - y)),
+            "A column minus a flat array gives no error. NumPy subtracts every value from every "
+            "other, and you averaged that whole square. Print the `.shape` of your misses.",
+        ),
+        Mistake(
+            "lets misses cancel",
+            lambda y, f: np.mean(f.ravel() - y),
+            "Your misses kept their signs, so over- and underestimates have cancelled.",
+        ),
+        Mistake(
+            "gives RMSE for MAE",
+            lambda y, f: np.sqrt(np.mean((f.ravel() - y) ** 2)),
+            "That is the RMSE. The MAE squares nothing.",
+        ),
+    ],
+    hints=(
+        "Try `np.array([[1], [2]]) - np.array([1, 2])` in a new cell. Is that what you expected?",
+        "`predicted.ravel()` flattens the column. Subtract after that.",
+    ),
+    why="Flattening first pairs each prediction with its own house. `eh`'s metrics do it for you.",
+)
+
+
+def _r_squared() -> float:
+    return 1 - 150**2 / 250**2
+
+
+R_SQUARED = Value(
+    name="r-squared",
+    title="from RMSE to R²",
+    section="Better than nothing?",
+    question="On some houses, always predicting their mean price gives an RMSE of 250. Your model "
+    "gives 150. What is its $R^2$?",
+    reference=_r_squared,
+    mistakes=[
+        Mistake(
+            "forgets to square",
+            lambda: 1 - 150 / 250,
+            "You compared the RMSEs themselves, and R² compares squared errors.",
+        ),
+        Mistake(
+            "gives the share that remains",
+            lambda: 150**2 / 250**2,
+            "That is the share of the squared error that is left. R² is the share removed.",
+        ),
+        Mistake(
+            "divides the wrong way",
+            lambda: 1 - 250**2 / 150**2,
+            "That is negative, although the model beats the mean. Which error goes on top?",
+        ),
+    ],
+    hints=(
+        "R² compares squared errors, and you have been given their roots.",
+        "Square both numbers, divide the model's by the baseline's, and take that from 1.",
+    ),
+    why="Both sums in R² cover the same rows, so their ratio is the ratio of the squared RMSEs.",
+)
+
+READ_THE_COSTS = Choice(
+    name="read-the-costs",
+    title="a diagnosis",
+    section="Reading the two numbers",
+    question="A colleague's model has $J_\\text{train}$ = 41,000 and $J_\\text{test}$ = 42,000. "
+    "Another model gets $J_\\text{test}$ = 15,000 on the same rows. What is wrong with the first?",
+    options=[
+        Option(
+            "It overfits, because J_test is above J_train.",
+            "A gap this small is normal. An overfitted model does well on its training rows.",
+            mistake="calls two high errors overfitting",
+        ),
+        Option(
+            "Nothing, because the two costs agree.",
+            "They agree on being poor: the other model shows how much lower the cost can go.",
+            mistake="takes a small gap for a good fit",
+        ),
+        Option(
+            "It underfits.",
+            "It misses even its own training rows by far more than is necessary.",
+            right=True,
+        ),
+    ],
+    hints=(
+        "Ask two things: is J_train high, and is there a large gap?",
+        "The second model shows that 15,000 is possible. Compare J_train with that.",
+    ),
+    why="Both costs are far above what is possible, and there is hardly any gap: underfitting.",
+)
+
+QUIZ = [
+    Question(
+        "You raise the degree, with no penalty. What happens to J_train?",
+        [
+            Option("It falls and then rises.", "That is what J_test usually does."),
+            Option("It never rises.", "A higher degree can copy any lower one.", right=True),
+            Option("It depends on the test set.", "The test rows play no part in J_train."),
+        ],
+    ),
+    Question(
+        "J_train is 200 and J_test is 90,000. Which change is most likely to help?",
+        [
+            Option("A larger λ.", "The model overfits, and a penalty calms it.", right=True),
+            Option("A smaller λ.", "That frees the weights to follow the noise even further."),
+            Option("A higher degree.", "That lowers J_train, which is not the problem."),
+        ],
+    ),
+    Question(
+        "Where does the penalty on the weights belong?",
+        [
+            Option("In J_test.", "A score measures the misses, whatever the weights are."),
+            Option("In J_train.", "With it, J_train could not be compared with J_test."),
+            Option(
+                "Only in what fitting minimises.", "It steers the fit, and stops there.", right=True
+            ),
+        ],
+    ),
+    Question(
+        "A model's RMSE is three times its MAE. What does that suggest?",
+        [
+            Option("A few very large misses.", "Squaring gives those far more weight.", right=True),
+            Option("All the misses are alike.", "Then the RMSE and the MAE would be equal."),
+            Option("It overfits.", "That takes a comparison of training and test rows."),
+        ],
+    ),
+    Question(
+        "A model's R² on the test set is −0.4. What does that mean?",
+        [
+            Option(
+                "There is a bug, as a square cannot be negative.",
+                "R² is not a square, despite its name.",
+            ),
+            Option(
+                "It does worse than predicting the mean.", "The mean would score 0.", right=True
+            ),
+            Option("Its predictions are too low.", "R² says nothing of the misses' direction."),
+        ],
+    ),
+]
+
+UNIT = Unit(
+    3, "regression-error", [COST_FORMULA, READ_THE_COSTS, TEST_COST, COLUMN_TRAP, R_SQUARED], QUIZ
+)

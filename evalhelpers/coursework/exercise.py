@@ -1,0 +1,126 @@
+"""How an exercise is declared. Its cells, checks, hints and solution all come from this."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+
+class Mistake(NamedTuple):
+    """A known way to go wrong: a short name, a small wrong implementation, and what to say.
+
+    `says` tells what happened without giving the answer away.
+    """
+
+    name: str
+    wrong: Callable[..., Any]
+    says: str
+
+
+class Option(NamedTuple):
+    """One possible answer and why it is right or wrong. A wrong one may name its `mistake`."""
+
+    text: str
+    says: str
+    right: bool = False
+    mistake: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    """`name` is permanent, as progress is stored under it. `section` is the heading to reread."""
+
+    name: str
+    title: str
+    section: str
+    question: str
+    hints: tuple[str, str]
+    why: str
+
+    def prompt(self) -> str:
+        return f"### Exercise: {self.title}\n\n{self.question}"
+
+    def cell(self, *, solved: bool = False) -> str:
+        return f'answer = {self.code() if solved else "..."}\n\neh.check("{self.name}", answer)'
+
+    def code(self) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Exercise):
+    """The student writes a function, which must agree with `reference` on all of `cases()`.
+
+    Each case is a tuple of arguments, and the smallest comes first. Where many results are right,
+    `view(result, *case)` reduces one to the named properties that matter.
+    """
+
+    reference: Callable[..., Any]
+    cases: Callable[[], Iterable[tuple[Any, ...]]]
+    mistakes: Sequence[Mistake]
+    view: Callable[..., Any] | None = None
+
+    def _header(self) -> str:
+        arguments = ", ".join(inspect.signature(self.reference).parameters)
+        return f"def {self.reference.__name__}({arguments}):"
+
+    def code(self) -> str:
+        return f"{self._header()}\n{textwrap.indent(_body(self.reference), '    ')}"
+
+    def cell(self, *, solved: bool = False) -> str:
+        code = self.code() if solved else f"{self._header()}\n    return ..."
+        return f'{code}\n\n\neh.check("{self.name}", {self.reference.__name__})'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Value(Exercise):
+    """The student works out or reads off a value. `reference()` computes it in one `return`."""
+
+    reference: Callable[[], Any]
+    mistakes: Sequence[Mistake]
+
+    def code(self) -> str:
+        return _body(self.reference).removeprefix("return ")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Exercise):
+    """The student picks one of `options`, by its letter or its words."""
+
+    options: Sequence[Option]
+
+    def prompt(self) -> str:
+        listed = "\n".join(
+            f"- **{letter})** {option.text}" for letter, option in lettered(self.options)
+        )
+        return f'{super().prompt()}\n\n{listed}\n\nAnswer with a letter in quotes, such as `"a"`.'
+
+    def code(self) -> str:
+        return next(f'"{letter}"' for letter, option in lettered(self.options) if option.right)
+
+
+class Question(NamedTuple):
+    text: str
+    options: Sequence[Option]
+
+
+class Unit(NamedTuple):
+    """All the coursework of one lesson. Its quiz goes by the lesson's `name`."""
+
+    number: int
+    name: str
+    exercises: Sequence[Exercise]
+    quiz: Sequence[Question]
+
+
+def lettered(options: Sequence[Option]) -> list[tuple[str, Option]]:
+    return list(zip(ascii_lowercase, options, strict=False))
+
+
+def _body(function: Callable[..., Any]) -> str:
+    """A function's source without its first line, whose annotations a student does not need."""
+    source = textwrap.dedent(inspect.getsource(function))
+    return textwrap.dedent(re.split(r"(?m)\) -> .*:\n", source, maxsplit=1)[1]).strip()

@@ -1,0 +1,74 @@
+"""What a student has finished, kept in a small file beside the notebooks.
+
+The format is {"version": 1, "done": [names]}. Nothing that goes wrong with it may stop a lesson.
+"""
+
+import json
+import os
+import tempfile
+import time
+from pathlib import Path
+
+VERSION = 1
+FILE_NAME = "evalhelpers_progress.json"
+# Another path for the file. If it is set but empty, nothing is read or written.
+VARIABLE = "EVALHELPERS_PROGRESS"
+
+
+class Record:
+    """`trouble` says why the file is not being kept up to date, if it is not."""
+
+    def __init__(self) -> None:
+        chosen = os.environ.get(VARIABLE, FILE_NAME)
+        self._path = Path(chosen).absolute() if chosen else None
+        self._done: set[str] = set()
+        self.trouble: str | None = None
+
+    def done(self) -> set[str]:
+        """Read afresh each time, since every open lesson has a kernel of its own."""
+        self._read()
+        return set(self._done)
+
+    def add(self, name: str) -> None:
+        self._done.add(name)
+        if self._path is None or not self._read():
+            return
+        text = json.dumps({"version": VERSION, "done": sorted(self._done)}, indent=1)
+        try:
+            with tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".progress") as folder:
+                draft = Path(folder, FILE_NAME)
+                draft.write_text(text, "utf-8")
+                draft.replace(self._path)
+        except OSError as error:
+            self.trouble = f"{self._path.name} cannot be written ({error.strerror})."
+
+    def _read(self) -> bool:
+        """Whether the file may be written over."""
+        if self._path is None:
+            return False
+        try:
+            stored = json.loads(self._path.read_bytes())
+            if stored["version"] > VERSION:
+                self.trouble = f"{self._path.name} comes from a newer evalhelpers, so upgrade."
+                return False
+            self._done |= {name for name in stored["done"] if isinstance(name, str)}
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            self.trouble = f"{self._path.name} cannot be read ({error.strerror})."
+            return False
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return self._set_aside(self._path)
+        return True
+
+    def _set_aside(self, path: Path) -> bool:
+        kept = path.with_name(f"{path.stem}_damaged_{time.time_ns()}.json")
+        try:
+            path.rename(kept)
+        except OSError:
+            self.trouble = f"{path.name} is damaged, and cannot be replaced."
+            return False
+        self.trouble = (
+            f"{path.name} was damaged, so a new one was begun. The old one is {kept.name}."
+        )
+        return True
