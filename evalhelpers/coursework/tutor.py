@@ -81,10 +81,13 @@ class Progress(Result):
                 return f"the quiz of lesson {unit.number}"
         return None
 
+    def _finished(self, unit: Unit) -> int:
+        return sum(exercise.name in self.done for exercise in unit.exercises)
+
     def frame(self) -> pd.DataFrame:
         rows = {
             f"{unit.number}. {unit.name.replace('-', ' ')}": (
-                f"{sum(each.name in self.done for each in unit.exercises)} of {len(unit.exercises)}",
+                f"{self._finished(unit)} of {len(unit.exercises)}",
                 "done" if _quiz_key(unit) in self.done else "to do" if unit.quiz else "",
             )
             for unit in units()
