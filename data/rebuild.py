@@ -47,6 +47,20 @@ def spam(sources: Path) -> pd.DataFrame:
     return pd.DataFrame(mails.assign(kind=kind).drop_duplicates())
 
 
+def vowels(sources: Path) -> pd.DataFrame:
+    said = rdata.read_rda(sources / "usr/lib/R/site-library/mlbench/data/Vowel.rda")["Vowel"]
+    return pd.DataFrame(said.rename(columns={"V1": "speaker", "Class": "vowel"}))
+
+
+def bikes(sources: Path) -> pd.DataFrame:
+    hours = pd.read_csv(sources / "ISLP/data/Bikeshare.csv")
+    time = pd.Timestamp("2011-01-01") + pd.to_timedelta(24 * (hours["day"] - 1) + hours["hr"], "h")
+    weather = {"clear": 1, "cloudy/misty": 2, "light rain/snow": 3, "heavy rain/snow": 4}
+    table = hours.assign(weathersit=hours["weathersit"].map(weather), time=time)
+    names = {"hr": "hour", "weathersit": "weather", "temp": "temperature", "hum": "humidity"}
+    return table.drop(columns=["season", "mnth", "atemp"]).rename(columns=names)
+
+
 def digits() -> pd.DataFrame:
     return pd.DataFrame(load_digits(as_frame=True).frame.rename(columns={"target": "digit"}))
 
@@ -96,12 +110,14 @@ def main() -> None:
     cards = read_cards(arguments.cards)
     tables = {
         "auto": auto(arguments.sources),
+        "bikes": bikes(arguments.sources),
         "digits": digits(),
         "fraud": fraud(cards),
         "fraud_scores": fraud_scores(cards),
         "houses": houses(arguments.sources),
         "spam": spam(arguments.sources),
         "tumours": tumours(),
+        "vowels": vowels(arguments.sources),
     }
     for name, table in tables.items():
         table.to_csv(

@@ -24,9 +24,12 @@ from .metrics.classification import specificity as specificity
 from .metrics.confusion import ConfusionMatrix as ConfusionMatrix
 from .metrics.confusion import confusion as confusion
 from .metrics.definition import metric as metric
+from .metrics.probability import average_precision as average_precision
+from .metrics.probability import brier as brier
 from .metrics.probability import classify as classify
 from .metrics.probability import logistic_loss as logistic_loss
 from .metrics.probability import roc_auc as roc_auc
+from .metrics.ranking import thresholds as thresholds
 from .metrics.regression import mae as mae
 from .metrics.regression import mape as mape
 from .metrics.regression import max_error as max_error
@@ -35,6 +38,7 @@ from .metrics.regression import r2 as r2
 from .metrics.regression import regularized_cost as regularized_cost
 from .metrics.regression import rmse as rmse
 from .metrics.regression import squared_error_cost as squared_error_cost
+from .metrics.reliability import calibration as calibration
 from .models.polynomial import polynomial_classifier as polynomial_classifier
 from .models.polynomial import polynomial_regression as polynomial_regression
 from .plots.dispatch import plot as plot
@@ -42,6 +46,8 @@ from .selection.cross_validation import cross_validate as cross_validate
 from .selection.curves import complexity_curve as complexity_curve
 from .selection.curves import learning_curve as learning_curve
 from .selection.decomposition import BiasVariance as BiasVariance
+from .selection.leaks import find_leaks as find_leaks
+from .selection.nested import nested_cross_validate as nested_cross_validate
 from .selection.parts import Part as Part
 from .selection.refits import bias_variance as bias_variance
 from .selection.search import grid_search as grid_search

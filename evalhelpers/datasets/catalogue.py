@@ -25,6 +25,12 @@ CATALOGUE = {
         "Cars of 1970 to 1982, oldest first, and how many miles each runs on a US gallon (mpg).",
         "Data: Quinlan 1993, from StatLib (CC BY 4.0).",
     ),
+    "bikes": Entry(
+        "bikers",
+        "Bicycles hired in each hour of 2011 in Washington, DC; .time has the hours. Beware: "
+        "casual and registered add up to the target.",
+        "Data: Fanaee-T 2013 (CC BY 4.0).",
+    ),
     "digits": Entry(
         "digit",
         "Handwritten digits as 8 × 8 pixels, each from 0 (paper) to 16 (ink).",
@@ -62,11 +68,17 @@ CATALOGUE = {
         "Data: Wolberg, Mangasarian, Street and Street (CC BY 4.0).",
         "malignant",
     ),
+    "vowels": Entry(
+        "vowel",
+        "Measurements of 11 English vowels, each said six times by 15 people; .groups has the "
+        "speakers.",
+        "Data: Deterding, Niranjan and Robinson (CC BY 4.0).",
+    ),
 }
 
 
 def load(name: str) -> Dataset:
-    """One of auto, digits, fraud, fraud_scores, houses, spam and tumours. Nothing is downloaded.
+    """One of auto, bikes, digits, fraud, fraud_scores, houses, spam, tumours and vowels.
 
     >>> load("tumours").positive
     'malignant'
@@ -76,7 +88,9 @@ def load(name: str) -> Dataset:
     if name == "fraud_scores":
         rows = _one_row_per_payment(rows)
     target = rows.pop(entry.target)
-    return Dataset(rows, target, entry.description, entry.credit, entry.positive)
+    groups = rows.pop("speaker") if "speaker" in rows else None
+    time = pd.to_datetime(rows.pop("time")) if "time" in rows else None
+    return Dataset(rows, target, entry.description, entry.credit, entry.positive, groups, time)
 
 
 def _one_row_per_payment(counted: pd.DataFrame) -> pd.DataFrame:

@@ -12,13 +12,15 @@ CARD_COLUMNS = 7
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset(Result):
-    """Features `X`, target `y` and, for two classes, the `positive` one."""
+    """Features `X`, target `y` and, where they apply, the `positive` class, `groups` and `time`."""
 
     X: pd.DataFrame
     y: "pd.Series[Any]"
     description: str
     credit: str
     positive: str | None = None
+    groups: "pd.Series[Any] | None" = None
+    time: "pd.Series[Any] | None" = None
 
     def __len__(self) -> int:
         return len(self.y)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evalhelpers.errors import InputError
+from evalhelpers.plots import of_scores  # noqa: F401 (it registers its drawings)
 from evalhelpers.plots.of_results import drawing
 from evalhelpers.plots.picture import panels
 from evalhelpers.plots.style import INK, LABEL_SIZE, plain
@@ -23,8 +24,10 @@ def plot(
     found = drawing(result)
     title = found.title if title is None else title
     if ax is None:
-        figure, (ax,) = panels(1, title=title, alt=alt or found.alt, size=found.size)
-        found.draw(ax)
+        draws = [found.draw, found.beside] if found.beside else [found.draw]
+        figure, axes = panels(len(draws), title=title, alt=alt or found.alt, size=found.size)
+        for draw, each in zip(draws, axes, strict=True):
+            draw(each)
         return figure
     if not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")

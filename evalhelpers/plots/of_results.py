@@ -32,14 +32,14 @@ class Drawing(NamedTuple):
     title: str
     alt: str
     size: tuple[float, float] = (8, 4.4)
+    beside: Callable[[Axes], None] | None = None  # A second panel, left out if given one `ax`.
 
 
 @singledispatch
 def drawing(result: object) -> Drawing:
     raise InputError(
-        f"result is a {type(result).__name__}, which eh.plot cannot draw. Pass what eh.confusion, "
-        "eh.split, a part's predict, eh.cross_validate, eh.grid_search, a curve or "
-        "eh.bias_variance returned."
+        f"result is a {type(result).__name__}, which eh.plot cannot draw. Pass the object that a "
+        "function such as eh.confusion or eh.cross_validate returned."
     )
 
 

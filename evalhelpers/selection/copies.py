@@ -36,12 +36,19 @@ class Copies:
             kinds = self._kinds[held_out]
             self._leaked[held_out] |= (kinds >= 0) & np.isin(kinds, self._kinds[train])
 
+    @property
+    def leaked_rows(self) -> int:
+        return int(self._leaked.sum())
+
+    def repeats(self) -> Indices:
+        """The rows that copy an earlier one."""
+        return np.flatnonzero((self._kinds >= 0) & pd.Series(self._kinds).duplicated().to_numpy())
+
     def report(self) -> None:
         if self._leaked.any():
-            copied = self._kinds[self._kinds >= 0]
             warn(
-                f"{len(copied) - len(np.unique(copied)):,} of the {len(self._kinds):,} rows are "
-                f"exact copies of another, and so {self._leaked.sum():,} held-out rows were also "
+                f"{len(self.repeats()):,} of the {len(self._kinds):,} rows are "
+                f"exact copies of another, and so {self.leaked_rows:,} held-out rows were also "
                 "trained on. The score will reward memorising. Drop the copies (pandas' "
                 "drop_duplicates), or keep them together with groups=.",
                 LeakageWarning,

@@ -1,6 +1,7 @@
 """One model's score on rows that it was not fitted on, fold by fold."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,6 +79,11 @@ def cross_validate(
     )
     only = candidates(model, [{}], study.seed)
     trials = (Trial(train, held_out, only) for train, held_out, _ in study.parts())
+    return score_folds(study, trials, jobs)
+
+
+def score_folds(study: Study, trials: Iterable[Trial], jobs: int) -> CrossValidation:
+    """Run one trial, of one candidate, for each of the study's folds."""
     outcomes = []
     for outcome in Loop(study.scorer, jobs, keep_answers=True).run(
         trials, study.folds.count, "Folds"

@@ -33,6 +33,7 @@ _BY_NAME: Mapping[str, Any] = (
     }
     | {
         "matthews_corrcoef": classification.mcc,
+        "neg_brier_score": probability.brier,
         "neg_log_loss": probability.logistic_loss,
         "neg_max_error": regression.max_error,
         "neg_mean_absolute_error": regression.mae,

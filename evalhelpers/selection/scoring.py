@@ -12,7 +12,7 @@ from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics.classification import accuracy
 from evalhelpers.metrics.counts import tally
-from evalhelpers.metrics.probability import logistic_loss, roc_auc
+from evalhelpers.metrics.probability import logistic_loss
 from evalhelpers.metrics.regression import mse
 from evalhelpers.selection import responses
 from evalhelpers.selection.estimators import Model
@@ -135,7 +135,7 @@ class Scorer:
             positive_class(self._classes, None)  # Raises the error that asks for one.
         if function is logistic_loss:
             options = {**options, "logits": True}
-        elif function is roc_auc:
+        elif self.metric.built_in and self.metric.needs == "score":
             response = 2 * response  # Same ranking, but a tree's 0s and 1s do not pass for labels.
         return _one_number(function(y.copy(), response.copy(), **options))
 

@@ -84,14 +84,14 @@ def grid_search(
     study = Study(
         model, X, y, metric, folds, validation, groups, time, positive, higher_is_better, seed
     )
-    contest, _ = hold_contest(study, _combinations(grid), jobs)
+    contest, _ = hold_contest(study, combinations(grid), jobs)
     best_model = configured(model, contest.best_params, study.seed)
     with progress_bar(1, "Refitting the best"):
         best_model.fit(copy_of(study.data.X), study.data.y.copy())
     return Search(**vars(contest), best_model=best_model)
 
 
-def _combinations(grid: Grid) -> list[Settings]:
+def combinations(grid: Grid) -> list[Settings]:
     grids: Sequence[Any] = grid if isinstance(grid, list | tuple) else [grid]
     if not grids or not all(isinstance(each, Mapping) and each for each in grids):
         raise InputError(

@@ -11,7 +11,7 @@ from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Labels, labels
 from evalhelpers.inputs.options import random_seed, row_count
 from evalhelpers.inputs.tables import Table
-from evalhelpers.inputs.vectors import Indices, is_number, numbers, same_rows, vector
+from evalhelpers.inputs.vectors import Array, Indices, is_number, numbers, same_rows, vector
 from evalhelpers.results import Result
 from evalhelpers.selection.copies import Copies
 from evalhelpers.selection.layout import Layout, layout, refuse_rare_class
@@ -29,6 +29,7 @@ class Split(Result):
     validation: Part | None
     test: SealedPart
     method: str
+    _dealt: tuple[Part, dict[str, Indices], Layout]
 
     def frame(self) -> pd.DataFrame:
         parts = {"train": self.train, "validation": self.validation, "test": self.test}
@@ -79,7 +80,13 @@ def split(
         copies.watch(rows["train"], rows[name])
     copies.report()
     parts = {name: data.take(chosen) for name, chosen in rows.items()}
-    return Split(parts["train"], parts.get("validation"), SealedPart(parts["test"]), method)
+    return Split(
+        parts["train"],
+        parts.get("validation"),
+        SealedPart(parts["test"]),
+        method,
+        (data, rows, ties),
+    )
 
 
 def deal(
@@ -110,12 +117,20 @@ def _strata(data: Part, stratify: bool | ArrayLike | None, sizes: dict[str, int]
     if stratify or not is_number(y[0]):
         classes = labels(y, "y")
         return classes if stratify is None or stratify else None
-    values, counts = np.unique(numbers(y, "y"), return_counts=True)
-    if stratify is not None or len(values) > MOST_NUMBERED_CLASSES or np.any(values % 1):
+    if not looks_like_classes(y) or stratify is not None:
         return None
+    values, counts = np.unique(y, return_counts=True)
     smallest = min(*sizes.values(), len(y) - sum(sizes.values()))
     fills_every_part = counts.min() * smallest >= len(y)
     return labels(y, "y") if len(values) == 2 or fills_every_part else None
+
+
+def looks_like_classes(y: Array) -> bool:
+    """Text, or a few whole numbers. Prices are whole numbers too, but there are many."""
+    if not is_number(y[0]):
+        return True
+    values = pd.unique(numbers(y, "y"))
+    return len(values) <= MOST_NUMBERED_CLASSES and not np.any(values % 1)
 
 
 def _shuffled(

@@ -1,0 +1,100 @@
+"""Drawings of what a classifier's scores and probabilities are worth."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from evalhelpers.metrics.ranking import Cheapest, Curve, Thresholds
+from evalhelpers.metrics.reliability import Calibration
+from evalhelpers.plots import marks
+from evalhelpers.plots.of_results import Drawing, drawing
+from evalhelpers.plots.style import BLUE, GREY, dress, logarithmic, note
+from evalhelpers.results import show
+from evalhelpers.selection.leaks import Leaks
+
+SQUARE = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
+
+
+@drawing.register
+def _curve(curve: Curve) -> Drawing:
+    roc = curve.kind == "roc"
+    title = f"{'ROC AUC' if roc else 'Average precision'} is {show(curve.area)}"
+
+    def draw(ax: Axes) -> None:
+        if roc:
+            dress(ax, "false positive rate", "recall")
+            ax.plot(curve.x, curve.y, color=BLUE, linewidth=2.2)
+            ax.plot([0, 1], [0, 1], color=GREY, linestyle="--")
+            note(ax, 0.56, 0.46, "guessing", colour=GREY)
+        else:
+            dress(ax, "recall", "precision")
+            # Each precision holds over the recall that its threshold added, as in the average.
+            ax.step([0, *curve.x], [curve.y[0], *curve.y], where="pre", color=BLUE, linewidth=2.2)
+            ax.axhline(curve.chance, color=GREY, linestyle="--")
+            note(ax, 0.02, min(curve.chance + 0.03, 0.9), "guessing", colour=GREY)
+        ax.set(**SQUARE)
+
+    name = "ROC curve" if roc else "Precision-recall curve"
+    return Drawing(
+        draw, title, f"{name}. {title}, against {show(curve.chance)} for guessing.", (6, 4.6)
+    )
+
+
+@drawing.register
+def _thresholds(found: Thresholds) -> Drawing:
+    left, right = _curve(found.roc), _curve(found.precision_recall)
+    title = f"{left.title}; {right.title.lower()}"
+    return Drawing(left.draw, title, f"{left.alt} {right.alt}", (10, 4.4), beside=right.draw)
+
+
+@drawing.register
+def _cheapest(best: Cheapest) -> Drawing:
+    x, costs = best.among.threshold[:0:-1], best.costs[:0:-1]
+
+    def draw(ax: Axes) -> None:
+        dress(ax, "threshold", "total cost")
+        ax.step(x, costs, where="pre", color=BLUE, linewidth=2.2)
+        if costs.max() > 20 * best.cost > 0:
+            logarithmic(ax, "y")
+        if np.isfinite(best.threshold):
+            marks.ring(ax, best.threshold, best.cost)
+
+    title = f"The cost is lowest at a threshold of {show(best.threshold)}"
+    if np.isinf(best.threshold):
+        title = "It is cheapest to raise no alarms at all"
+    return Drawing(
+        draw, title, f"Total cost against the threshold. {title}, where it is {show(best.cost)}."
+    )
+
+
+@drawing.register
+def _calibration(found: Calibration) -> Drawing:
+    used = found.counts > 0
+    x, y = found.predicted[used], found.observed[used]
+
+    def draw(ax: Axes) -> None:
+        dress(ax, "predicted probability (numbers are rows)", "share that were positive")
+        ax.plot([0, 1], [0, 1], color=GREY, linestyle="--")
+        ax.plot(x, y, color=BLUE, marker="o", linewidth=2.2)
+        if used.sum() <= 15:
+            for across, up, count in zip(x, y, found.counts[used], strict=True):
+                lift = 0.06 if up >= across else -0.07
+                note(ax, across, up + lift, f"{count:,}", ha="center", va="center", fontsize=10)
+        ax.set(xlim=(-0.06, 1.06), ylim=(-0.13, 1.12), yticks=np.linspace(0, 1, 6))
+
+    title = f"The probabilities are off by {found.gap:.3f} on average"
+    worst = np.argmax(np.abs(x - y) * found.counts[used])
+    alt = f"Reliability diagram. {title}. "
+    alt += f"Rows given about {x[worst]:.2f} were positive {y[worst]:.0%} of the time."
+    return Drawing(draw, title, alt, (6.4, 4.8))
+
+
+@drawing.register
+def _leaks(leaks: Leaks) -> Drawing:
+    counts = {str(kind): int(count) for kind, count in leaks.frame()["found"].items()}
+
+    def draw(ax: Axes) -> None:
+        dress(ax, "rows or features affected")
+        marks.bars(ax, counts)
+
+    title = f"{sum(map(bool, counts.values()))} of {len(counts)} checks found a leak"
+    return Drawing(draw, title, f"A bar for each check. {' '.join(leaks.summary())}", (8, 3))

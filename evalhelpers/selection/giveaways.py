@@ -1,0 +1,86 @@
+"""Features that predict the target too well to have been known before it."""
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from evalhelpers.inputs.vectors import Array, Floats
+from evalhelpers.metrics.classification import balanced_accuracy
+from evalhelpers.metrics.regression import r2
+
+# Honest single features reach about 0.96, as petal width does for irises.
+TOO_GOOD = 0.98
+LEAST_ROWS, MOST_ROWS = 20, 4_000
+MOST_IN_A_SUM = 3
+
+
+def giveaways(features: dict[str, Array], y: Array, *, classifying: bool) -> dict[str, str]:
+    """The names of such features, each with the evidence."""
+    rows = _sample(y, classifying)
+    if len(rows) < LEAST_ROWS or len(pd.unique(y[rows])) < 2:
+        return {}
+    features, y = {name: column[rows] for name, column in features.items()}, y[rows]
+    found = {
+        name: f"{name!r} alone predicts the target almost perfectly "
+        f"({'balanced accuracy' if classifying else 'R² of ranks'} {score:.3f})."
+        for name, column in features.items()
+        if (score := _score_alone(column, y, classifying)) >= TOO_GOOD
+    }
+    if not classifying and (
+        summed := _summed({n: c for n, c in features.items() if n not in found}, y)
+    ):
+        found |= dict.fromkeys(
+            summed, f"The target is an exact sum of multiples of {' and '.join(map(repr, summed))}."
+        )
+    return found
+
+
+def _sample(y: Array, classifying: bool) -> Array:
+    """Shuffled rows; for classes, in class order, so that alternate rows halve every class."""
+    order = np.random.default_rng(0).permutation(len(y))
+    if not classifying:
+        return order[:MOST_ROWS]
+    classes = pd.Series(pd.factorize(y)[0][order], index=order)
+    kept = classes.groupby(classes).head(max(2, MOST_ROWS // classes.nunique()))
+    return kept.sort_values(kind="stable").index.to_numpy()
+
+
+def _score_alone(column: Array, y: Array, classifying: bool) -> float:
+    """How well a tree that is fitted on one half of the rows predicts the other, both ways."""
+    numeric = column.dtype.kind in "biuf"
+    values = pd.Series(
+        column if numeric or column.dtype.kind == "M" else pd.factorize(column.astype(str))[0]
+    )
+    x = (
+        values.rank(method="dense").fillna(0).to_numpy()[:, np.newaxis]
+    )  # Being missing can tell too.
+    target = pd.factorize(y)[0] if classifying else pd.Series(y).rank().to_numpy()
+    predicted = np.empty_like(target)
+    for half in (0, 1):
+        tree = (
+            DecisionTreeClassifier(class_weight="balanced")
+            if classifying
+            else DecisionTreeRegressor()
+        )
+        tree.set_params(
+            max_leaf_nodes=max(2, len(np.unique(target))) if classifying and numeric else None,
+            random_state=0,
+        )
+        predicted[1 - half :: 2] = tree.fit(x[half::2], target[half::2]).predict(x[1 - half :: 2])
+    return balanced_accuracy(target, predicted) if classifying else r2(target, predicted)
+
+
+def _summed(features: dict[str, Array], y: Floats) -> list[str]:
+    """A few numeric features that add up to the target exactly, if there are any."""
+    usable = {
+        name: column.astype(float)
+        for name, column in features.items()
+        if column.dtype.kind in "iuf" and np.isfinite(column).all() and np.ptp(column)
+    }
+    if not 2 <= len(usable) <= len(y) / 2:
+        return []
+    X = np.column_stack([(column - column.mean()) / column.std() for column in usable.values()])
+    scaled = (y - y.mean()) / y.std()
+    weights = np.linalg.lstsq(X, scaled)[0]
+    used = [name for name, weight in zip(usable, weights, strict=True) if abs(weight) > 1e-3]
+    return used if np.std(X @ weights - scaled) < 1e-4 and len(used) <= MOST_IN_A_SUM else []

@@ -1,0 +1,139 @@
+"""Ways in which a split lets the training rows know about the held-out ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.options import one_of
+from evalhelpers.inputs.tables import Table, columns
+from evalhelpers.inputs.vectors import Array, Indices
+from evalhelpers.results import Result
+from evalhelpers.selection.copies import NARROW, Copies
+from evalhelpers.selection.giveaways import giveaways
+from evalhelpers.selection.layout import layout
+from evalhelpers.selection.splits import Split, looks_like_classes
+
+Kind = Literal["copied rows", "shared groups", "time order", "giveaway feature"]
+
+
+class Leak(NamedTuple):
+    """`count` is of held-out rows for copies and groups, training rows for time, or features."""
+
+    kind: Kind
+    count: int  # type: ignore[assignment]
+    finding: str
+    remedy: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Leaks(Result):
+    """True if any were `found`. `checked` lists the kinds that could be looked for."""
+
+    found: list[Leak]
+    checked: list[Kind]
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def __iter__(self) -> Iterator[Leak]:
+        return iter(self.found)
+
+    def frame(self) -> pd.DataFrame:
+        counts = {
+            kind: sum(leak.count for leak in self if leak.kind == kind) for kind in self.checked
+        }
+        return pd.DataFrame({"found": counts}).rename_axis("check")
+
+    def summary(self) -> list[str]:
+        return [f"{leak.finding} {leak.remedy}" for leak in self] or ["These checks found no leak."]
+
+
+def find_leaks(
+    parts: Split, *, groups: ArrayLike | str | None = None, time: ArrayLike | str | None = None
+) -> Leaks:
+    """Look for copied rows, shared groups, training on the future, and a giveaway feature.
+
+    `groups` and `time` have a value for each row that was split, or name a column of X. No model
+    is scored, so this does not use up the test set.
+
+    >>> import evalhelpers as eh
+    >>> vowels = eh.load("vowels")
+    >>> find_leaks(eh.split(vowels.X, vowels.y), groups=vowels.groups).found[0].kind
+    'shared groups'
+    """
+    if not isinstance(parts, Split):
+        raise InputError(f"parts must be what eh.split returned, not {type(parts).__name__}.")
+    data, rows, ties = parts._dealt
+    train = rows["train"]
+    held_out = np.concatenate([chosen for name, chosen in rows.items() if name != "train"])
+    features = _named_columns(data.X)
+
+    def column(given: ArrayLike | str | None) -> ArrayLike | None:
+        return features[one_of(given, "column of X", features)] if isinstance(given, str) else given
+
+    group_of = (
+        ties.groups if groups is None else layout(data.X, data.y, column(groups), None).groups
+    )
+    moment = ties.time if time is None else layout(data.X, data.y, None, column(time)).time
+    copies = Copies([data])
+    copies.watch(train, held_out)
+    checks: dict[Kind, list[Leak]] = {"copied rows": _copied(copies.leaked_rows)}
+    if group_of is not None:
+        checks["shared groups"] = _shared(group_of, train, held_out)
+    if moment is not None:
+        checks["time order"] = _from_the_future(moment, train, held_out)
+    if features:
+        y = np.asarray(data.y)[train]
+        seen = {name: values[train] for name, values in features.items()}
+        checks["giveaway feature"] = _giveaways(
+            giveaways(seen, y, classifying=looks_like_classes(y))
+        )
+    return Leaks([leak for found in checks.values() for leak in found], list(checks))
+
+
+def _named_columns(X: Table) -> dict[str, Array]:
+    if sparse.issparse(X) and X.shape[1] > NARROW:
+        return {}
+    values = list(columns(X.toarray() if sparse.issparse(X) else X))
+    names = getattr(X, "columns", [f"column {number}" for number in range(len(values))])
+    # A table of mixed types may hold numbers as objects.
+    return {
+        str(name): pd.Series(each).infer_objects().to_numpy()
+        for name, each in zip(names, values, strict=True)
+    }
+
+
+def _copied(count: int) -> list[Leak]:
+    finding = f"{count:,} held-out rows have an exact copy among the training rows."
+    return [Leak("copied rows", count, finding, "Drop the copies before you split.")] * bool(count)
+
+
+def _shared(groups: Indices, train: Indices, held_out: Indices) -> list[Leak]:
+    shared = groups[held_out][np.isin(groups[held_out], groups[train])]
+    finding = (
+        f"{len(shared):,} held-out rows are from {len(np.unique(shared)):,} groups that also train."
+    )
+    return [Leak("shared groups", len(shared), finding, "Give groups= to eh.split.")] * bool(
+        len(shared)
+    )
+
+
+def _from_the_future(time: Indices, train: Indices, held_out: Indices) -> list[Leak]:
+    later = int(np.sum(time[train] > time[held_out].min()))
+    finding = f"{later:,} training rows are later than the first held-out row."
+    return [Leak("time order", later, finding, "Give time= to eh.split.")] * bool(later)
+
+
+def _giveaways(evidence: dict[str, str]) -> list[Leak]:
+    remedy = "If that would not be known when you predict, leave it out."
+    findings = list(evidence.values())
+    return [
+        Leak("giveaway feature", findings.count(each), each, remedy)
+        for each in dict.fromkeys(findings)
+    ]
