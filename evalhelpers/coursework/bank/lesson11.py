@@ -1,0 +1,291 @@
+"""Calibration."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+import evalhelpers as eh
+from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.selection.parts import Part
+
+
+def gap_of(counts: Any, predicted: Any, observed: Any) -> Any:
+    return np.sum(counts * np.abs(predicted - observed)) / np.sum(counts)
+
+
+def _bins() -> Iterator[tuple[Any, Any, Any]]:
+    yield np.array([10]), np.array([0.6]), np.array([0.9])
+    yield np.array([90, 10]), np.array([0.2, 0.6]), np.array([0.1, 0.9])
+    yield np.array([20, 5]), np.array([0.25, 0.8]), np.array([0.25, 0.8])
+    random = np.random.default_rng(0)
+    for bins in (3, 4, 5, 10):
+        counts = random.integers(5, 200, bins)
+        predicted = (np.arange(bins) + 0.5) / bins
+        yield counts, predicted, random.binomial(counts, 0.5) / counts
+
+
+CALIBRATION_GAP = Function(
+    name="calibration-gap",
+    title="the gap",
+    section="The reliability diagram",
+    question="Three arrays have an entry for each bin: its number of rows (`counts`), its mean "
+    "probability (`predicted`) and its share of positives (`observed`). No bin is empty. Return "
+    "the gap.",
+    reference=gap_of,
+    cases=_bins,
+    mistakes=[
+        Mistake(
+            "counts every bin equally",
+            lambda counts, said, seen: np.mean(np.abs(said - seen)),
+            "You averaged over the bins, so a bin of 5 rows counts as much as a bin of 500.",
+        ),
+        Mistake(
+            "lets the bins cancel",
+            lambda counts, said, seen: np.average(said - seen, weights=counts),
+            "Your differences kept their signs, so bins on either side of the diagonal cancel.",
+        ),
+        Mistake(
+            "lets the bins cancel, the other way round",
+            lambda counts, said, seen: np.average(seen - said, weights=counts),
+            "Your differences kept their signs, so bins on either side of the diagonal cancel.",
+        ),
+        Mistake(
+            "divides by the bins",
+            lambda counts, said, seen: np.mean(counts * np.abs(said - seen)),
+            "You weighted each bin by its rows, but then divided by the number of bins.",
+        ),
+        Mistake(
+            "squares the distances",
+            lambda counts, said, seen: np.average((said - seen) ** 2, weights=counts),
+            "You squared the distances. The gap takes them as they are.",
+        ),
+    ],
+    hints=(
+        "Give every row the distance of its bin from the diagonal. What is the mean of those?",
+        "Multiply each bin's `np.abs(...)` by its count, add up, and divide by all the rows.",
+    ),
+    why="Weighting by the counts keeps a thin bin, which is mostly luck, from ruling the result.",
+)
+
+THIN_BIN = Choice(
+    name="thin-bin",
+    title="two points off the line",
+    section="Read the counts",
+    question="A reliability diagram has two points off the diagonal. Bin A has 6 rows, with 0.55 "
+    "predicted and 0.33 observed. Bin B has 900 rows, with 0.95 predicted and 0.85 observed. "
+    "Which is good evidence of a fault?",
+    options=[
+        Option(
+            "Only A, which is twice as far from the diagonal.",
+            "Distance is not enough. One more positive row would put A almost on the line.",
+            mistake="ignores the counts",
+        ),
+        Option(
+            "Only B.",
+            "On 900 rows, luck accounts for about 2 points, and B is off by 10. On 6 rows it "
+            "accounts for about 40.",
+            right=True,
+        ),
+        Option(
+            "Both, since a calibrated model's points lie on the diagonal.",
+            "Even a perfect forecaster's points stray. How far can luck move a share of 6 rows?",
+            mistake="expects a perfect diagram",
+        ),
+    ],
+    hints=(
+        "Each observed value is a share of some rows. How much luck is in it?",
+        "Compare each distance with 2 × √(e (1 − e) / m), where e is the share and m the rows.",
+    ),
+    why="A point's distance from the diagonal has to be set against the luck in its count.",
+)
+
+
+def _lazy_brier() -> float:
+    return 0.2 * (0.2 - 1) ** 2 + 0.8 * (0.2 - 0) ** 2
+
+
+BRIER_TO_BEAT = Value(
+    name="brier-to-beat",
+    title="the score to beat",
+    section="The Brier score",
+    question="At a clinic, 20% of patients miss their appointment. What Brier score do you get by "
+    "giving every patient a probability of 0.2?",
+    reference=_lazy_brier,
+    mistakes=[
+        Mistake(
+            "does not square",
+            lambda: 0.2 * 0.8 + 0.8 * 0.2,
+            "That is the mean distance from the labels. The Brier score squares each one first.",
+        ),
+        Mistake(
+            "counts both classes equally",
+            lambda: (0.8**2 + 0.2**2) / 2,
+            "You averaged the two charges equally, but one kind of patient is far more common.",
+        ),
+        Mistake(
+            "swaps the classes",
+            lambda: 0.8 * 0.8**2 + 0.2 * 0.2**2,
+            "You gave the large charge to the common patients. For whom is 0.2 the worse forecast?",
+        ),
+        Mistake(
+            "takes a shrug for the baseline",
+            lambda: 0.5**2,
+            "That is the score for always saying 0.5. Knowing the share does better.",
+        ),
+    ],
+    hints=(
+        "Think of ten patients. Two have a label of 1, and eight have a label of 0.",
+        "Work out (0.2 − y)² for each of the ten, and take the mean.",
+    ),
+    why="The baseline is share × (1 − share), so with rare positives a small score is easy to get.",
+)
+
+AUC_AFTER_REPAIR = Choice(
+    name="auc-after-repair",
+    title="a weak ranking",
+    section="What the repair leaves alone",
+    question="A boastful model has a ROC AUC of 0.62. Your colleague needs 0.80, and plans to get "
+    "there by Platt scaling on a very large validation set. What should she expect?",
+    options=[
+        Option(
+            "A higher ROC AUC, as the repair has so many rows to learn from.",
+            "The repair sees only the model's output. What could it do to the order of two rows?",
+            mistake="expects a repair to improve the ranking",
+        ),
+        Option(
+            "A lower ROC AUC, as the probabilities will crowd towards the middle.",
+            "They will crowd together, but ROC AUC takes no notice of how far apart two rows are.",
+            mistake="thinks that ROC AUC measures distances",
+        ),
+        Option(
+            "The same ROC AUC, with more modest probabilities.",
+            "The model will now admit how little it knows. To rank better takes a better model.",
+            right=True,
+        ),
+    ],
+    hints=(
+        "ROC AUC counts the pairs of rows that are in the right order.",
+        "Take two rows, given 0.9 and 0.99. Can a rising curve make them change places?",
+    ),
+    why="A rising curve keeps every pair of rows in its order, and ROC AUC sees nothing else.",
+)
+
+
+def repaired(model: Any, train: Part, validation: Part, X_new: Any) -> Any:
+    model.fit(train.X, train.y)
+    said = model.predict_proba(validation.X)[:, [1]]
+    repair = eh.polynomial_classifier(degree=1).fit(said, validation.y)
+    return repair.predict_proba(model.predict_proba(X_new)[:, [1]])[:, 1]
+
+
+def _models_and_parts() -> Iterator[tuple[Any, Part, Part, Any]]:
+    random = np.random.default_rng(0)
+    for rows, new in ((30, 3), (40, 4), (60, 6), (100, 10)):
+        y = np.arange(2 * rows + new) % 2
+        X = random.normal(y[:, None], 1, (len(y), 2))
+        train, validation = Part(X[:rows], y[:rows]), Part(X[rows:-new], y[rows:-new])
+        yield KNeighborsClassifier(5), train, validation, X[-new:]
+
+
+def _pooled(model: Any, train: Part, validation: Part, X_new: Any) -> Any:
+    both = Part(np.vstack([train.X, validation.X]), np.concatenate([train.y, validation.y]))
+    return repaired(model, both, validation, X_new)
+
+
+REPAIR_A_MODEL = Function(
+    name="repair-a-model",
+    title="the whole repair",
+    section="Why not the training rows?",
+    question="`model` has not been fitted. `train` and `validation` are parts, with labels 0 and "
+    "1. Fit the model, repair it with `eh.polynomial_classifier(degree=1)`, and return a flat "
+    "array with the repaired probability of class 1 for each row of `X_new`.",
+    reference=repaired,
+    cases=_models_and_parts,
+    # A repair given both columns of predict_proba is as right, and differs only by its penalty.
+    view=lambda result, *_: np.round(result, 2),
+    mistakes=[
+        Mistake(
+            "fits the repair on training rows",
+            lambda model, train, validation, new: repaired(model, train, train, new),
+            "Your repair learned from the model's own training rows, where it looks too reliable.",
+        ),
+        Mistake(
+            "fits both on validation rows",
+            lambda model, train, validation, new: repaired(model, validation, validation, new),
+            "You fitted the model on the validation rows, so they were not new to it.",
+        ),
+        Mistake(
+            "trains the model on both parts",
+            _pooled,
+            "The model was trained on both parts, which leaves no fresh rows for the repair.",
+        ),
+        Mistake(
+            "leaves out the repair",
+            lambda model, train, _, new: model.fit(train.X, train.y).predict_proba(new)[:, 1],
+            "Those are the model's own probabilities. They have not been through the repair.",
+        ),
+        Mistake(
+            "gives the other class",
+            lambda *given: 1 - repaired(*given),
+            "Those are the repaired probabilities of class 0.",
+        ),
+    ],
+    hints=(
+        "There are two fits, each on its own part. New rows then pass through both, in order.",
+        "The repair's one feature is `model.predict_proba(...)[:, [1]]`: of `validation.X` when "
+        "you fit it, and of `X_new` when you use it.",
+    ),
+    why="The repair learns how far to trust the model on rows that are new to it, as `X_new` is.",
+)
+
+QUIZ = [
+    Question(
+        "A model gave a payment a 0.9 chance of fraud, and it was good. What does that show?",
+        [
+            Option("The model is a boaster.", "A calibrated 0.9 is wrong one time in ten."),
+            Option("The model ranks badly.", "Ranking is about how rows compare with each other."),
+            Option("Very little.", "Calibration is a claim about many such rows.", right=True),
+        ],
+    ),
+    Question(
+        "Of many rows given 0.05, 20% are positive. Of many given 0.95, 80% are. The model is…",
+        [
+            Option("a boaster.", "It is surer at both ends than its record allows.", right=True),
+            Option("timid.", "A timid model's outcomes are more extreme than its probabilities."),
+            Option("calibrated on balance.", "Each bin has to be right. Errors do not cancel."),
+        ],
+    ),
+    Question(
+        "You halve every probability of a calibrated model. What changes?",
+        [
+            Option("Only the ROC AUC.", "Halving keeps the rows in the same order."),
+            Option("Only the calibration.", "The order stays, and 0.4 now means 80%.", right=True),
+            Option("Both the ROC AUC and the calibration.", "No two rows have changed places."),
+        ],
+    ),
+    Question(
+        "One row in a hundred is positive, and a model's Brier score is 0.02. Is that good?",
+        [
+            Option("Yes, it is very close to 0.", "With rare positives, so is the baseline."),
+            Option("Yes, it is far below a shrug's 0.25.", "Saying 0.5 is too weak a baseline."),
+            Option("No, a constant does better.", "Always saying 0.01 scores 0.0099.", right=True),
+        ],
+    ),
+    Question(
+        "A repair was fitted on rows enriched to 50% fraud. In real use, its probabilities are…",
+        [
+            Option("too low.", "Real fraud is rarer than the repair was led to believe."),
+            Option("too high.", "It learned to expect far more fraud than there is.", right=True),
+            Option("still calibrated.", "Calibration depends on how common the positives are."),
+        ],
+    ),
+]
+
+UNIT = Unit(
+    11,
+    "calibration",
+    [CALIBRATION_GAP, THIN_BIN, BRIER_TO_BEAT, AUC_AFTER_REPAIR, REPAIR_A_MODEL],
+    QUIZ,
+)

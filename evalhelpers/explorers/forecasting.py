@@ -1,0 +1,45 @@
+"""A live figure of what probabilities are worth: lesson 11."""
+
+import numpy as np
+
+from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.metrics.probability import roc_auc
+from evalhelpers.metrics.reliability import calibration
+from evalhelpers.plots import marks, of_scores  # noqa: F401 (it registers the diagram)
+from evalhelpers.plots.of_results import drawing
+from evalhelpers.plots.style import dress
+
+ROWS = (50, 200, 1_000, 5_000)
+
+
+def boldness() -> Explorer:
+    """A timid, calibrated or boastful forecaster, against its reliability diagram and scores."""
+    random = np.random.default_rng(0)
+    chance = random.uniform(0, 1, max(ROWS))
+    happened = random.uniform(0, 1, max(ROWS)) < chance
+
+    def draw(boldness: float, rows: int, bins: int) -> Frame:
+        # A power of the odds moves the probabilities to or from one half, and keeps their order.
+        odds = (chance[:rows] / (1 - chance[:rows])) ** boldness
+        y, said = happened[:rows], odds / (1 + odds)
+        found = calibration(y, said, bins=bins)
+        scores = {"gap": found.gap, "Brier score": found.brier, "ROC AUC": roc_auc(y, said)}
+        kind = "timid" if boldness < 1 else "boastful" if boldness > 1 else "calibrated"
+        picture, (left, right) = stage(
+            2,
+            f"A {kind} forecaster, {rows:,} rows in {bins} bins: the gap is {found.gap:.3f}",
+            f"Its Brier score is {found.brier:.3f}, and its ROC AUC {scores['ROC AUC']:.3f}.",
+            widths=[2, 1],
+        )
+        drawing(found).draw(left)
+        dress(right, "score")
+        marks.bars(right, scores, most=1, shown="{:.3f}".format)
+        return Frame(picture, scores)
+
+    return Explorer(
+        "boldness",
+        draw,
+        boldness=Control("boldness", (0.25, 0.5, 1, 2, 4), 1),
+        rows=Control("rows", ROWS, 5_000),
+        bins=Control("bins", (3, 5, 10), 10),
+    )
