@@ -1,0 +1,378 @@
+"""Thresholds and costs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import evalhelpers as eh
+from evalhelpers.coursework.exercise import Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.models.polynomial import polynomial_classifier
+from evalhelpers.selection.parts import Part
+
+
+def _overlapping_part(random: np.random.Generator, rows: int) -> Part:
+    y = (np.arange(rows) % 3 == 0).astype(int)
+    return Part(random.normal(1.2 * y).reshape(-1, 1), y)
+
+
+def _fitted(random: np.random.Generator) -> Any:
+    train = _overlapping_part(random, 60)
+    return polynomial_classifier(lam=1).fit(train.X, train.y)
+
+
+def _probabilities(model: Any, part: Part) -> Any:
+    return model.predict_proba(part.X)[:, 1]
+
+
+def auc_of(model: Any, part: Part) -> Any:
+    return eh.roc_auc(part.y, model.predict_proba(part.X)[:, 1])
+
+
+def _models_and_parts() -> Iterator[tuple[Any, Part]]:
+    random = np.random.default_rng(0)
+    model = _fitted(random)
+    for rows in (7, 10, 16, 25, 40, 70):
+        yield model, _overlapping_part(random, rows)
+
+
+AUC_OF_A_MODEL = Function(
+    name="auc-of-a-model",
+    title="the AUC of a model",
+    section="The ROC curve",
+    question="`model` is a fitted classifier. `part` holds validation rows, with an `X` and a `y` "
+    "of 0s and 1s, where 1 is positive. Return the model's AUC on them. You may use `eh.roc_auc`.",
+    reference=auc_of,
+    cases=_models_and_parts,
+    mistakes=[
+        Mistake(
+            "takes AUC from hard labels",
+            lambda model, part: eh.roc_auc(part.y, model.predict(part.X)),
+            "You used the model's yes-or-no answers. A threshold has already been applied to "
+            "those, and the order of the rows on each side of it is lost.",
+        ),
+        Mistake(
+            "scores the wrong class",
+            lambda model, part: eh.roc_auc(part.y, model.predict_proba(part.X)[:, 0]),
+            "Your result is 1 minus the AUC, so your ranking is upside down. Which class do your "
+            "numbers point to?",
+        ),
+        Mistake(
+            "gives accuracy for AUC",
+            lambda model, part: eh.accuracy(part.y, model.predict(part.X)),
+            "That is the accuracy, which counts rows at one threshold. The AUC counts pairs.",
+        ),
+    ],
+    hints=(
+        "The AUC needs a ranking number for each row. Which of the model's methods gives one?",
+        "`model.predict_proba(part.X)` has a column for each class. You want that of class 1.",
+    ),
+    why="The probabilities of class 1 keep the whole order of the rows, which is what AUC judges.",
+)
+
+
+def _precision_in_town() -> float:
+    return 0.8 * 0.02 / (0.8 * 0.02 + 0.1 * 0.98)
+
+
+FROM_CLINIC_TO_TOWN = Value(
+    name="from-clinic-to-town",
+    title="from the clinic to the town",
+    section="Precision moves with prevalence",
+    question="In a clinic, a detector is tried on 200 ill people and 200 well ones. It raises the "
+    "alarm for 160 of the ill and 20 of the well. It will now screen a town where 2% of the people "
+    "are ill. If it treats the ill and the well as before, what will its precision be there?",
+    reference=_precision_in_town,
+    mistakes=[
+        Mistake(
+            "ignores the prevalence",
+            lambda: 160 / (160 + 20),
+            "That is its precision in the clinic, where half of the people were ill.",
+        ),
+        Mistake(
+            "swaps precision and recall",
+            lambda: 160 / 200,
+            "That is the share of the ill who get an alarm. You need the share of the alarms that "
+            "are for ill people.",
+        ),
+        Mistake(
+            "divides catches by false alarms",
+            lambda: 0.8 * 0.02 / (0.1 * 0.98),
+            "You divided the catches by the false alarms alone. Precision divides by all alarms.",
+        ),
+        Mistake(
+            "takes the false positive rate over all rows",
+            lambda: 0.8 * 0.02 / (0.8 * 0.02 + 20 / 400 * 0.98),
+            "Your false positive rate divides by everyone in the clinic, and not by the well.",
+        ),
+    ],
+    hints=(
+        "Two shares carry over from the clinic to the town, and precision is not one of them.",
+        "Picture 1,000 townspeople, of whom 20 are ill. How many alarms does each group raise?",
+    ),
+    why="Among 1,000 people it catches 16 of the 20 ill, and raises 98 false alarms for the rest.",
+)
+
+
+def smallest_bill(y: Any, ranking: Any, miss: int, false_alarm: int) -> Any:
+    bills = []
+    for threshold in [*ranking, np.inf]:
+        fn = np.sum((y == 1) & (ranking < threshold))
+        fp = np.sum((y == 0) & (ranking >= threshold))
+        bills.append(miss * fn + false_alarm * fp)
+    return min(bills)
+
+
+def _priced_rankings() -> Iterator[tuple[Any, Any, int, int]]:
+    yield np.array([1, 0]), np.array([0.3, 0.6]), 7, 2  # Cheapest to call every row positive.
+    yield np.array([1, 0, 0]), np.array([0.6, 0.7, 0.8]), 3, 4  # Cheapest to raise no alarms.
+    yield np.array([0, 0, 1, 0, 1]), np.array([0.1, 0.4, 0.4, 0.4, 0.9]), 9, 2  # Tied rows.
+    yield np.array([0, 1, 0, 1, 0]), np.array([-3.0, -2.0, -1.0, 2.0, 4.0]), 8, 3
+    random = np.random.default_rng(0)
+    for rows, miss, false_alarm in (12, 10, 3), (20, 2, 7), (30, 20, 3), (60, 3, 11):
+        part = _overlapping_part(random, rows)
+        yield part.y, part.X[:, 0].round(2), miss, false_alarm
+
+
+def _bill_at(threshold: float, y: Any, ranking: Any, miss: int, false_alarm: int) -> Any:
+    alarm = ranking >= threshold
+    return miss * np.sum((y == 1) & ~alarm) + false_alarm * np.sum((y == 0) & alarm)
+
+
+def _cheapest(y: Any, ranking: Any, miss: int, false_alarm: int) -> float:
+    return eh.thresholds(y, ranking).best(fn_cost=miss, fp_cost=false_alarm).threshold
+
+
+SWAPS = "swaps the costs"
+SWAPPED = "You charged each mistake at the other's price. A miss is a positive row with no alarm."
+
+SMALLEST_BILL = Function(
+    name="smallest-bill",
+    title="the smallest bill",
+    section="Put a price on each mistake",
+    question="`y` is an array of 0s and 1s, and `ranking` holds their ranking numbers, which need "
+    "not lie between 0 and 1. `miss` and `false_alarm` are the two prices. Without `eh`, return "
+    "the smallest bill that any threshold gives. Raising no alarms at all is allowed.",
+    reference=smallest_bill,
+    cases=_priced_rankings,
+    mistakes=[
+        Mistake(SWAPS, lambda y, r, miss, alarm: smallest_bill(y, r, alarm, miss), SWAPPED),
+        Mistake(
+            "leaves out raising no alarms",
+            lambda y, r, *prices: min(_bill_at(cut, y, r, *prices) for cut in r),
+            "Every threshold that you try raises at least one alarm. Sometimes none is cheaper.",
+        ),
+        Mistake(
+            "leaves out raising every alarm",
+            lambda y, r, *prices: min(_bill_at(cut, y, r, *prices) for cut in r + 1e-9),
+            "None of your thresholds raises an alarm for the lowest row. Sometimes that pays.",
+        ),
+        Mistake(
+            "tries thresholds from 0 to 1",
+            lambda *given: min(_bill_at(cut, *given) for cut in np.linspace(0, 1, 101)),
+            "Your thresholds seem to stay between 0 and 1, and these ranking numbers do not.",
+        ),
+        Mistake(
+            "keeps the threshold at 0.5",
+            lambda *given: _bill_at(0.5, *given),
+            "That is the bill at a threshold of 0.5. Other thresholds may be cheaper.",
+        ),
+        Mistake(
+            "gives the threshold for the bill",
+            _cheapest,
+            "That is the cheapest threshold. The question asks for its bill.",
+        ),
+    ],
+    hints=(
+        "The bill changes only when the threshold passes a row, so few thresholds need trying.",
+        "Try each value of `ranking`, and `np.inf`. Count both mistakes at each, and price them.",
+    ),
+    why="A threshold at each row, and one above them all, give every possible confusion matrix.",
+)
+
+
+def _break_even() -> float:
+    return 3_000 / (3_000 + 9_000)
+
+
+WHEN_TO_COVER = Value(
+    name="when-to-cover",
+    title="a frost warning",
+    section="The break-even probability",
+    question="Each evening a grower gets a trustworthy probability of frost, and decides whether "
+    "to cover the vines. Compared with the right decision, leaving them bare on a frosty night "
+    "loses 9,000 dollars, and covering them on a mild one loses 3,000. From what probability "
+    "upwards should she cover them?",
+    reference=_break_even,
+    mistakes=[
+        Mistake(
+            SWAPS,
+            lambda: 9_000 / (3_000 + 9_000),
+            "You have the two prices the wrong way round. Frost damage is the dearer mistake, so "
+            "should she need more evidence before she acts, or less?",
+        ),
+        Mistake(
+            "divides one price by the other",
+            lambda: 3_000 / 9_000,
+            "That is the ratio of the prices. Covering is wasted only if the night is mild, and "
+            "that has a chance too.",
+        ),
+        Mistake(
+            "keeps the threshold at 0.5",
+            lambda: 0.5,
+            "That would be right if the two mistakes cost the same.",
+        ),
+    ],
+    hints=(
+        "Frost is the positive class. Which loss is the miss, and which the false alarm?",
+        "Bare vines lose 9,000 p on average, and covered ones 3,000 (1 − p). When are they equal?",
+    ),
+    why="At a chance of one in four, either decision loses 2,250 dollars on average.",
+)
+
+
+def bill_to_report(model: Any, validation: Part, test: Part) -> Any:
+    p = model.predict_proba(validation.X)[:, 1]
+    best = eh.thresholds(validation.y, p).best(fn_cost=7, fp_cost=2)
+    alarm = model.predict_proba(test.X)[:, 1] >= best.threshold
+    return 7 * np.sum((test.y == 1) & ~alarm) + 2 * np.sum((test.y == 0) & alarm)
+
+
+def _models_and_two_parts() -> Iterator[tuple[Any, Part, Part]]:
+    """Only draws with one cheapest threshold, so that no rule for ties is needed."""
+    random = np.random.default_rng(0)
+    model = _fitted(random)
+    for rows in (12, 18, 24, 30, 45, 60, 75, 90):
+        validation, test = _overlapping_part(random, rows), _overlapping_part(random, rows + 5)
+        every = eh.thresholds(validation.y, _probabilities(model, validation))
+        if not every.best(fn_cost=7, fp_cost=2).ties:
+            yield model, validation, test
+
+
+def _billed(
+    model: Any,
+    choose_on: Part,
+    charge_on: Part,
+    *,
+    choose_by: tuple[int, int] = (7, 2),
+    charge_by: tuple[int, int] = (7, 2),
+) -> Any:
+    threshold = _cheapest(choose_on.y, _probabilities(model, choose_on), *choose_by)
+    return _bill_at(threshold, charge_on.y, _probabilities(model, charge_on), *charge_by)
+
+
+BILL_TO_REPORT = Function(
+    name="bill-to-report",
+    title="the bill to report",
+    section="Choose on validation rows",
+    question="`model` is fitted. `validation` and `test` are ordinary parts, each with an `X` and "
+    "a `y` of 0s and 1s. A miss costs 7 and a false alarm 2. Choose a threshold with "
+    "`eh.thresholds`, and return the total bill that belongs in an honest report.",
+    reference=bill_to_report,
+    cases=_models_and_two_parts,
+    mistakes=[
+        Mistake(
+            "chooses the threshold on test rows",
+            lambda model, _, test: _billed(model, test, test),
+            "That is the smallest bill that the test rows allow, so they chose your threshold. "
+            "Rows that made a choice cannot also grade it.",
+        ),
+        Mistake(
+            "reports the validation bill",
+            lambda model, validation, _: _billed(model, validation, validation),
+            "That is the bill on the validation rows. They chose the threshold, and flatter it.",
+        ),
+        Mistake(
+            "swaps validation and test",
+            lambda model, validation, test: _billed(model, test, validation),
+            "The test rows chose your threshold and the validation rows graded it. Each part has "
+            "done the other's job.",
+        ),
+        Mistake(SWAPS, lambda *given: _billed(*given, choose_by=(2, 7), charge_by=(2, 7)), SWAPPED),
+        Mistake(
+            "swaps the costs in choosing",
+            lambda *given: _billed(*given, choose_by=(2, 7)),
+            "You add up the bill correctly, but chose the threshold with the prices swapped. "
+            "Is a miss a false negative or a false positive?",
+        ),
+        Mistake(
+            "swaps the costs in the bill",
+            lambda *given: _billed(*given, charge_by=(2, 7)),
+            "Your threshold is right, but the bill charges each mistake at the other's price.",
+        ),
+        Mistake(
+            "keeps the threshold at 0.5",
+            lambda model, _, test: _bill_at(0.5, test.y, _probabilities(model, test), 7, 2),
+            "That is the bill at 0.5. The model's own `predict` knows nothing of your threshold.",
+        ),
+        Mistake(
+            "uses the break-even probability",
+            lambda model, _, test: _bill_at(2 / 9, test.y, _probabilities(model, test), 7, 2),
+            "That is the bill at the break-even probability. It is honest, but it trusts the "
+            "model's probabilities, and the question asks you to search for the threshold.",
+        ),
+    ],
+    hints=(
+        "There are two jobs, choosing and grading, and one part for each.",
+        "Take `.best(...).threshold` from the validation rows. Apply it to the test rows' "
+        "probabilities, and price the mistakes that it makes there.",
+    ),
+    why="The threshold was fixed before the test rows were seen, so their bill is not flattered.",
+)
+
+QUIZ = [
+    Question(
+        "You move a model's threshold from 0.5 to 0.1. What happens to its AUC?",
+        [
+            Option("It rises, as more positives are caught.", "That is the recall."),
+            Option("It falls, as there are more false alarms.", "False alarms lower precision."),
+            Option(
+                "It stays the same.", "You have moved along the curve, not changed it.", right=True
+            ),
+        ],
+    ),
+    Question(
+        "A model's AUC is 0.1 on thousands of rows of each class. What does that suggest?",
+        [
+            Option("Its ranking is upside down.", "Reversed, it would score 0.9.", right=True),
+            Option("It has learned nothing at all.", "Guessing scores about 0.5."),
+            Option("Its threshold is far too high.", "The AUC does not depend on a threshold."),
+        ],
+    ),
+    Question(
+        "One row in 1,000 is positive. Recall is 100% and the false positive rate is 1%. "
+        "Roughly what share of the alarms are real?",
+        [
+            Option("99 in 100.", "That is the share of the negatives that are left alone."),
+            Option("1 in 11.", "Each positive comes with about ten false alarms.", right=True),
+            Option("1 in 1,000.", "That is the prevalence, which random alarms would get."),
+        ],
+    ),
+    Question(
+        "The prices of both mistakes double. What happens to the cheapest threshold?",
+        [
+            Option("It halves.", "It falls only if misses get dearer relative to false alarms."),
+            Option("It stays put.", "Every bill doubles, so the same one is least.", right=True),
+            Option("It moves towards 0.5.", "That would take prices that are more nearly equal."),
+        ],
+    ),
+    Question(
+        "Model A has a higher AUC than model B. At your prices, which has the smaller bill?",
+        [
+            Option("A, at its cheapest threshold.", "B may be better just where you need it."),
+            Option("B, if positives are rare.", "Rarity does not favour a lower AUC."),
+            Option(
+                "It could be either.",
+                "Curves can cross, and a bill depends on one point of each.",
+                right=True,
+            ),
+        ],
+    ),
+]
+
+UNIT = Unit(
+    10,
+    "thresholds-and-costs",
+    [AUC_OF_A_MODEL, FROM_CLINIC_TO_TOWN, SMALLEST_BILL, WHEN_TO_COVER, BILL_TO_REPORT],
+    QUIZ,
+)
