@@ -1,0 +1,1 @@
+"""Tables as people save them: a file becomes rows, rows become cells, cells become values."""

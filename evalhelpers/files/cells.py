@@ -1,0 +1,186 @@
+"""A file's table as text: the header found, and titles, footnotes and blank rows left out."""
+
+import os
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from evalhelpers.errors import InputError
+from evalhelpers.files.column import BREAK, Column, Row, on_lines, plain, quoted_row, tidied
+from evalhelpers.files.delimited import count_lines, text_rows
+from evalhelpers.files.header import TOP_ROWS, column_names, find_header, is_remark, is_units
+from evalhelpers.files.limits import refuse_past_limit
+from evalhelpers.files.workbook import sheet_rows
+
+_WORKBOOKS = {".xlsx", ".xlsm"}
+_OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".pdf", ".zip", ".gz"}
+_BATCH = 256  # Rows turned into columns at a time: few enough to stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Cells:
+    """`separator` is None for a workbook."""
+
+    columns: list[Column]
+    notes: list[str]
+    separator: str | None
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line in the file, and its text under each name."""
+        names, texts = self.names, [column.texts() for column in self.columns]
+        for line, *cells in zip(self.columns[0].lines.tolist(), *texts, strict=True):
+            yield line, dict(zip(names, cells, strict=True))
+
+
+def read_cells(
+    path: str | os.PathLike[str], *, encoding: str = "utf-8", sheet: str | int | None = None
+) -> Cells:
+    """Read a CSV, TSV or xlsx file. Cells are stripped, and otherwise stay as they were typed."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must be the name of a file, not a {type(path).__name__}.")
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on Excel's ~$ files.)
+    suffix = file.suffix.lower()
+    notes: list[str] = []
+    try:
+        if not file.is_file():
+            raise InputError(f"There is no file at {str(file)!r}. Check its name and its folder.")
+        if suffix in _OTHER_FORMATS:
+            raise InputError(f"A {suffix} file cannot be read. Save the table as CSV or xlsx.")
+        refuse_past_limit(file.stat().st_size, "bytes")
+        if suffix in _WORKBOOKS:
+            with sheet_rows(file, sheet, notes) as rows:
+                return Cells(_columns(rows, notes, lines_in_text=None), notes, None)
+        if sheet is not None:
+            raise InputError("Only an xlsx file has sheets. Leave out sheet= or --sheet.")
+        lines = count_lines(file)
+        refuse_past_limit(lines, "lines")
+        with text_rows(file, encoding, notes) as (rows, separator):
+            return Cells(_columns(rows, notes, lines_in_text=lines), notes, separator)
+    except OSError as error:
+        raise InputError(f"{str(file)!r} cannot be read: {error.strerror}.") from None
+
+
+def _columns(rows: Iterator[Row], notes: list[str], *, lines_in_text: int | None) -> list[Column]:
+    rows = _without_blanks(rows, notes)
+    top = []
+    for row in islice(rows, TOP_ROWS):
+        refuse_past_limit(len(row[1]), "columns")
+        top.append(row)
+    if not any(plain(cell) for _, cells in top for cell in cells):
+        raise InputError("The file is empty. Save the table again.")
+    at = find_header(top, notes)
+    line, header = top[at]
+    refuse_past_limit((lines_in_text or 0) * len(header), "cells")
+    notes += [f"Left out line {n}, above the header: {quoted_row(row)}." for n, row in top[:at]]
+    if at + 1 < len(top) and is_units(top[at + 1][1]):
+        number, units = top.pop(at + 1)
+        notes.append(f"Left out line {number}, which holds units or dashes: {quoted_row(units)}.")
+    body = _data_rows(chain(top[at + 1 :], rows), top[at], notes)
+    if lines_in_text is not None:
+        body = _equally_long(body, top[at])
+    lines, packed = _transposed(body, len(header))
+    if not lines:
+        raise InputError(f"The file has no rows below its header, {quoted_row(header)}.")
+    names = column_names(header + [""] * (len(packed) - len(header)), notes)
+    columns, index = [], np.array(lines, dtype=np.int64)
+    for number, (name, cells) in enumerate(zip(names, packed, strict=True), 1):
+        if not name and len(cells) < len(lines):
+            notes.append(f"Left out column {number}, which has no name and no values.")
+            continue
+        if not name:
+            name = f"column {number}"
+            while name in names:
+                name += "'"
+            notes.append(f"Column {number} has no name on line {line}, so it is {name!r}.")
+        columns.append(Column(name, cells, index))
+    return columns
+
+
+def _without_blanks(rows: Iterable[Row], notes: list[str]) -> Iterator[Row]:
+    blank = array("q")
+    for row in rows:
+        cells = row[1]
+        if cells and (cells[0].strip() or "".join(cells).strip()):
+            yield row
+        else:
+            blank.append(row[0])
+    if blank:
+        notes.append(f"Left out the empty {on_lines(blank)}.")
+
+
+def _data_rows(rows: Iterable[Row], header: Row, notes: list[str]) -> Iterator[Row]:
+    """Leave out copies of the header, and remarks that no data follows."""
+    previous, names = header
+    several = sum(bool(name.strip()) for name in names) > 1
+    remarks: list[Row] = []
+    copies = []
+    for row in rows:
+        line, cells = row
+        if several and cells == names:
+            copies.append(line)
+        elif (
+            several
+            and (len(cells) == 1 or not cells[-1])
+            and is_remark(cells, after_gap=bool(remarks) or line > previous + 1)
+        ):
+            remarks.append(row)
+        else:
+            if remarks:
+                yield from remarks
+                remarks.clear()
+            yield row
+        previous = line
+    if copies:
+        notes.append(f"Left out {on_lines(copies)}, where the header is repeated.")
+    notes += [f"Left out line {n}, below the table: {quoted_row(row)}." for n, row in remarks]
+
+
+def _equally_long(rows: Iterable[Row], header: Row) -> Iterator[Row]:
+    """Refuse a row whose cells may stand under the wrong names.
+
+    Rows may differ from the header by empty cells at the end, but only if they all do.
+    """
+    header_line, names = header
+    named = max(i for i, name in enumerate(names, 1) if name.strip())
+    first: Row | None = None
+    width = -1
+    for row in rows:
+        cells = row[1]
+        if first is None:
+            first, width = row, len(cells)
+        overflows = width > len(names) and "".join(cells[len(names) :]).strip()
+        if len(cells) != width or width < named or overflows:
+            line, cells = first if len(cells) == len(names) else row
+            raise InputError(
+                f"Line {line} ({quoted_row(cells)}) has {len(cells)} "
+                f"cell{'s' * (len(cells) > 1)}, but the header on line {header_line} has "
+                f"{len(names)}, so values could land in the wrong columns. Give it one cell for "
+                "each column, and put quotation marks around a value that holds the separator."
+            )
+        yield row
+
+
+def _transposed(rows: Iterator[Row], width: int) -> tuple["array[int]", list[str]]:
+    """The rows' lines, and each column's packed cells. A sheet's rows end at their last value."""
+    lines = array("q")
+    pieces: list[list[str]] = []
+    while batch := list(islice(rows, _BATCH)):
+        numbers, table = zip(*batch, strict=True)
+        width = max(width, *map(len, table))
+        refuse_past_limit(width, "columns")
+        refuse_past_limit(width * (len(lines) + len(batch)), "cells")
+        while len(pieces) < width:
+            pieces.append([BREAK * (len(lines) - 1)] if lines else [])
+        full = (row if len(row) == width else row + [""] * (width - len(row)) for row in table)
+        for column, cells in zip(pieces, zip(*full, strict=True), strict=True):
+            column.append(tidied(BREAK.join(cells)))
+        lines.extend(numbers)
+    return lines, [BREAK.join(pieces.pop(0)) for _ in range(len(pieces))]

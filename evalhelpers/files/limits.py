@@ -1,0 +1,21 @@
+"""How large a table may be."""
+
+from evalhelpers.errors import InputError
+
+MOST = {
+    "bytes": 1_000_000_000,
+    "bytes once unpacked": 250_000_000,
+    "lines": 5_000_000,
+    "columns": 10_000,
+    "cells": 100_000_000,
+    "characters on one line": 1_000_000,
+}
+
+
+def refuse_past_limit(count: int, what: str) -> None:
+    if count > MOST[what]:
+        remedy = "Save it as CSV" if what == "bytes once unpacked" else "Save a part of the table"
+        raise InputError(
+            f"The file has more than {MOST[what]:,} {what}, which is the limit. "
+            f"{remedy} and read that."
+        )

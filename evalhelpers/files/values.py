@@ -1,0 +1,83 @@
+"""Whether a column holds numbers, dates or text."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from evalhelpers.errors import InputError
+from evalhelpers.files.column import Column
+from evalhelpers.files.convention import Convention
+from evalhelpers.files.dates import date_format, dates
+from evalhelpers.files.missing import is_missing_value
+from evalhelpers.files.numbers import numbers, plain_numbers, readable_with, why_codes
+from evalhelpers.files.words import words
+
+_MEASURE = re.compile(r"(?:[^\w\s]|kr\.?|Rs\.?|[A-Z]{3} )? ?-?9[9., ]*[^9]{0,12}")  # 12 kg, kr 50
+
+
+def values_of(
+    column: Column, decimal: Convention[str], day_first: Convention[bool], notes: list[str]
+) -> Any:
+    if not any(digit in column.packed for digit in "0123456789"):
+        return words(column, notes)
+    if (clean := plain_numbers(column, decimal)) is not None:
+        return clean
+    filled = {s: count for s, count in column.shape_counts.items() if not is_missing_value(s)}
+    with_digits = [shape for shape in filled if "9" in shape]
+    if any(map(readable_with, with_digits)):
+        numeric = set(filter(readable_with, filled))
+        if reason := why_codes(column, numeric):
+            notes.append(f"Kept column {column.name!r} as text, since {reason}.")
+            return words(column, notes)
+        if len(numeric) == len(filled):
+            return numbers(column, decimal, notes)
+    else:
+        numeric = set()
+    dated = set(filter(date_format, with_digits))
+    if dated and len(dated) == len(filled):
+        found = dates(column, day_first, notes)
+        return words(column, notes) if found is None else found
+    if numeric or dated:
+        mostly_dates = sum(filled[s] for s in dated) > sum(filled[s] for s in numeric)
+        kind, fitting = ("date", dated) if mostly_dates else ("number", numeric)
+        _judge_mixture(column, kind, fitting, set(filled) - fitting, notes)
+    elif 2 * sum(filled[s] for s in with_digits if _MEASURE.fullmatch(s)) > sum(filled.values()):
+        notes.append(
+            f"Kept column {column.name!r} as text, since {column.cite_shape(_MEASURE.fullmatch)} "
+            "is not a plain number. If it is a quantity, leave only the number in each cell."
+        )
+    return words(column, notes)
+
+
+def note_serial_days(name: str, values: Any, notes: list[str]) -> None:
+    """A spreadsheet shows a date that lost its format as a count of days, about 45,000."""
+    if values.dtype.kind in "if" and re.search(r"(?i)(?<![a-z])(date|day|time)(?![a-z])", name):
+        known = values[values == values]
+        if len(known) and known.min() > 25_000 and known.max() < 55_000:
+            notes.append(f"Kept column {name!r} as numbers; they may be a spreadsheet's dates.")
+
+
+def _judge_mixture(
+    column: Column, kind: str, fitting: set[str], strays: set[str], notes: list[str]
+) -> None:
+    """Refuse a few words among numbers or dates. Many are categories, such as 1, 2 and 3+."""
+    good, bad = Counter[str](), Counter[str]()
+    for text, shape in zip(column.texts(), column.shapes(), strict=True):
+        if shape in fitting:
+            good[text] += 1
+        elif shape in strays:
+            bad[text] += 1
+    few_cells = bad.total() <= min(good.total(), max(2, good.total() // 20))
+    few_words = len(bad) <= 5 and len(good) > 20
+    place = column.cite_shape(strays.__contains__)
+    if few_cells or few_words:
+        others = f" ({bad.total():,} cells in all are not)" * (bad.total() > 1)
+        units = " If the line holds units, delete it." * (column.shapes()[0] in strays)
+        raise InputError(
+            f"{place} is not a {kind}, unlike {good.total():,} of the column's cells{others}. "
+            f"Correct it, or leave the cell empty if the value is not known.{units}"
+        )
+    notes.append(
+        f"Kept column {column.name!r} as text: it has {good.total():,} {kind}"
+        f"{'s' * (good.total() > 1)} but {bad.total():,} other values, such as {place}."
+    )

@@ -1,0 +1,92 @@
+import re
+from datetime import datetime
+
+import pytest
+
+import evalhelpers as eh
+
+
+@pytest.fixture
+def column(read):
+    def read_column(cells, **options):
+        frame = read("k;v\n" + "".join(f"r;{cell}\n" for cell in cells.split("|")), **options)
+        values = frame["v"].astype(object).where(frame["v"].notna(), None)
+        return values.tolist(), " ".join(frame.attrs["notes"])
+
+    return read_column
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "note"),
+    [
+        ("1.234|2.5", [1.234, 2.5], ""),
+        ("1,234|0,125", [1.234, 0.125], "decimal comma"),
+        ("1.234|1.234.567", [1234, 1234567], "between thousands"),
+        ("1\xa0234,5|−2", [1234.5, -2], "decimal comma"),
+        ("1'234.5|12,34,567", [1234.5, 1234567], "between thousands"),
+        ("-$1,200.50|$ 3|4", [-1200.5, 3, 4], "'$'"),
+        ("(5.5)|6-|1e-3", [-5.5, -6, 0.001], "negative"),
+        ("0,7 %|50%|", [0.007, 0.5, None], "shares"),
+        ("\uff11\uff0e\uff15|2", [1.5, 2], ""),
+        ("1|None|-|#DIV/0!", [1, None, None, None], "'#DIV/0!'"),
+        ("007|12|n/a", ["007", "12", None], "leading zero"),
+        ("12345678901234567|1", ["12345678901234567", "1"], "more digits"),
+        ("1|2|3+|3+|3+", ["1", "2", "3+", "3+", "3+"], "'3+' on line 4"),
+        ("5 kg|6 kg", ["5 kg", "6 kg"], "not a plain number"),
+        ("None|Mild|NA|Nan", ["None", "Mild", None, "Nan"], "'NA' in column 'v' as missing"),
+        ("EU|NA|AS", ["EU", "NA", "AS"], "Kept 'NA'"),
+        ("yes|Yes| Yes |no", ["Yes", "Yes", "Yes", "no"], "'yes' as 'Yes'"),
+        ("TRUE|false", [True, False], ""),
+        ("1/2/2024|13/2/2024", [datetime(2024, 2, 1), datetime(2024, 2, 13)], "day first"),
+        ("2/13/24 1:05 PM|?", [datetime(2024, 2, 13, 13, 5), None], "month first"),
+        ("3-Feb-24|March 4, 2024", [datetime(2024, 2, 3), datetime(2024, 3, 4)], "two-digit"),
+        ("2024-01-01T12:00:00+02:00", [datetime(2024, 1, 1, 10)], "UTC"),
+        ("40-47-84|20-45-77", ["40-47-84", "20-45-77"], "as text"),
+    ],
+)
+def test_cells_become_values(column, cells, values, note):
+    found, notes = column(cells)
+    assert found == values
+    assert note in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("5|1.234", "'1.234' on line 3 of column 'v' could have a decimal mark"),
+        ("1,234", "--decimal"),
+        ("1/1/2024|01/02/2024", "'01/02/2024' on line 3 of column 'v' could have the day"),
+        ("1.5|2,5", "needs a decimal comma"),
+        ("1|2|three", "'three' on line 4 of column 'v' is not a number"),
+        ("|".join(f"{n}|absent" for n in range(30)), "'absent' on line 3"),
+        ("$1|€2", "not in the same unit"),
+        ("5%|0.1", "not in the same unit"),
+        ("2024-01-01|soon", "'soon' on line 3 of column 'v' is not a date"),
+        ("2024-01-01|2024-02-30", "'2024-02-30' on line 3"),
+        ("13/1/2024|1/13/2024", "'1/13/2024' on line 3"),
+    ],
+)
+def test_a_doubtful_value_is_refused_at_its_line(column, cells, message):
+    with pytest.raises(eh.InputError, match=re.escape(message)):
+        column(cells)
+
+
+def test_an_option_settles_a_doubt_and_is_checked(column):
+    assert column("1.234", decimal=".")[0] == [1.234]
+    assert column("1.234", decimal=",")[0] == [1234]
+    assert column("01/02/2024", day_first=True)[0] == [datetime(2024, 2, 1)]
+    assert column("01/02/2024", day_first=False)[0] == [datetime(2024, 1, 2)]
+    with pytest.raises(eh.InputError, match="not a number with a decimal comma"):
+        column("1.5", decimal=",")
+    with pytest.raises(eh.InputError, match="not a date with the month first"):
+        column("13/1/2024|1/1/2024", day_first=False)
+
+
+def test_the_rest_of_the_file_settles_a_doubt(read):
+    row = read("a;b;c;d\n1.234;01/02/2024;2,5;1/13/2024\n").loc[2]
+    assert (row["a"], row["b"]) == (1234, datetime(2024, 1, 2))
+    assert read("a,b\n1.234,x\n").loc[2, "a"] == 1.234
+
+
+def test_one_column_with_decimal_commas_is_not_cut_in_two(read):
+    assert read("kg\n1,5\n2,25\n").to_dict("list") == {"kg": [1.5, 2.25]}
