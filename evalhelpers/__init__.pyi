@@ -12,6 +12,9 @@ from .errors import GoldenRuleError as GoldenRuleError
 from .errors import InputError as InputError
 from .errors import LeakageWarning as LeakageWarning
 from .errors import UndefinedMetricWarning as UndefinedMetricWarning
+from .inference.comparisons import compare as compare
+from .inference.comparisons import compare_folds as compare_folds
+from .inference.intervals import interval as interval
 from .metrics.classification import accuracy as accuracy
 from .metrics.classification import balanced_accuracy as balanced_accuracy
 from .metrics.classification import f1 as f1

@@ -32,6 +32,12 @@ def positive_number(value: Any, name: str) -> float:
     return float(value)
 
 
+def confidence_level(value: Any) -> float:
+    if not (_is_finite(value) and 0 < value < 1):
+        raise InputError(f"level must be a share between 0 and 1, such as 0.95, not {value!r}.")
+    return float(value)
+
+
 def random_seed(value: object) -> int:
     return whole_number(value, "seed", least=0, most=2**32 - 1)
 

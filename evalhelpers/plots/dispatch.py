@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from evalhelpers.errors import InputError
 from evalhelpers.plots import of_scores  # noqa: F401 (it registers its drawings)
+from evalhelpers.plots import of_inference  # noqa: F401  Registers its drawings.
 from evalhelpers.plots.of_results import drawing
 from evalhelpers.plots.picture import panels
 from evalhelpers.plots.style import INK, LABEL_SIZE, plain

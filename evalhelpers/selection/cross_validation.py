@@ -1,6 +1,7 @@
 """One model's score on rows that it was not fitted on, fold by fold."""
 
 import math
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -24,13 +25,19 @@ from evalhelpers.selection.study import Study
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation(Result):
-    """`scores` has one score per fold. `pooled` scores all the held-out predictions at once."""
+    """`scores` has one score per fold. `pooled` scores all the held-out predictions at once.
+
+    Two results with the same `fingerprint` come from the same folds of the same target.
+    """
 
     scores: Floats
     pooled: float
     rows: Indices
     metric: Metric
     method: str
+    train_rows: Indices
+    positive: Label | None
+    fingerprint: tuple[int, ...]
 
     @property
     def mean(self) -> float:
@@ -93,12 +100,17 @@ def score_folds(study: Study, trials: Iterable[Trial], jobs: int) -> CrossValida
     truths, responses = zip(*(each.answers for each in outcomes if each.answers), strict=True)
     with collecting_reasons() as pooling_reasons:
         pooled = study.scorer(np.concatenate(truths), np.concatenate(responses))
+    trained = [(len(train), zlib.crc32(train.tobytes())) for train, _ in study.folds.pairs()]
+    train_rows, train_digests = zip(*trained, strict=True)
     result = CrossValidation(
         np.array([outcome.score for outcome in outcomes]),
         pooled,
         np.array([len(truth) for truth in truths]),
         study.scorer.metric,
         study.folds.method,
+        np.array(train_rows),
+        study.scorer.positive,
+        (*train_digests, zlib.crc32(np.concatenate(truths).tobytes())),
     )
     _explain_undefined(result, outcomes, pooling_reasons)
     return result

@@ -87,6 +87,11 @@ class Scorer:
             )
 
     @property
+    def positive(self) -> Label | None:
+        """The class that the score is about, if it is about one."""
+        return self._positive
+
+    @property
     def _reads_scores(self) -> bool:
         return self.metric.needs in ("probability", "score")
 

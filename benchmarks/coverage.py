@@ -1,0 +1,237 @@
+"""`python -m benchmarks.coverage`: how often intervals hold the truth, and comparisons cry wolf.
+
+Each cell draws test sets from a population so large that its score stands for the true one.
+"""
+
+import argparse
+import math
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import signal, special
+
+import evalhelpers as eh
+from evalhelpers.errors import collecting_reasons
+from evalhelpers.inputs.vectors import Array
+
+POPULATION = 400_000
+SIZES = (50, 200, 1000)
+PREVALENCES = (0.05, 0.2, 0.5)
+AUCS = (0.75, 0.9, 0.99)
+FEWEST_POSITIVES = 5
+TIES = ("10 groups", "40 groups", "time")
+
+Metric = Callable[..., float]
+
+
+class Rows(NamedTuple):
+    """The truth, and the answers of two models that are equally good."""
+
+    y: Array
+    a: Array
+    b: Array
+
+
+# A world turns three columns of standard normal noise into rows.
+World = Callable[[Array], Rows]
+
+
+def _two_models(noise: Array) -> Array:
+    return np.asarray(0.8 * noise[1] + 0.6 * noise[2] * np.array([[1], [-1]]))
+
+
+def two_classes(prevalence: float, auc: float, needs: str, noise: Array) -> Rows:
+    y = (special.ndtr(noise[0]) < prevalence).astype(int)
+    gap = math.sqrt(2) * special.ndtri(auc)
+    evidence = gap * (_two_models(noise) + gap * (y - 0.5))
+    if needs == "labels":
+        return Rows(y, *(evidence > 0).astype(int))
+    return Rows(y, *special.expit(evidence + special.logit(prevalence)))
+
+
+def many_classes(classes: int, accuracy: float, noise: Array) -> Rows:
+    """The commonest class is four times the size of the rarest."""
+    shares = np.linspace(1, 4, classes)
+    place = special.ndtr(noise[0])
+    y = np.searchsorted(shares.cumsum()[:-1] / shares.sum(), place)
+    other = (y + 1 + (place * 1e6).astype(int) % (classes - 1)) % classes
+    return Rows(y, *np.where(special.ndtr(_two_models(noise)) < accuracy, y, other))
+
+
+def quantities(misses: str, noise: Array) -> Rows:
+    y = 20 + 2 * noise[0]
+    normal = _two_models(noise)
+    return Rows(y, *y + (normal if misses == "normal" else np.expm1(normal / 2) * 2))
+
+
+@cache
+def _houses() -> Rows:
+    """Two linear models, each fitted to half of the houses."""
+    houses = eh.load("houses")
+    X, y = houses.X.to_numpy(), houses.y.to_numpy(dtype=float)
+    a, b = (eh.polynomial_regression(1).fit(X[n::2], y[n::2]).predict(X) for n in (0, 1))
+    return Rows(y, a, b)
+
+
+def house_prices(noise: Array) -> Rows:
+    """Real misses, with their long tail. Tossing for who is A makes the two models equal."""
+    y, a, b = _houses()
+    rows = np.minimum((special.ndtr(noise[0]) * len(y)).astype(int), len(y) - 1)
+    pair = np.array([a[rows], b[rows]])
+    return Rows(y[rows], *np.where(noise[1] > 0, pair, pair[::-1]))
+
+
+class Cell(NamedTuple):
+    name: str
+    world: World
+    rows: int
+    ties: str = ""
+
+    def draw(self, random: np.random.Generator) -> tuple[Rows, dict[str, Any]]:
+        """Tied rows share 30% of their noise with their group, or follow on from the row before."""
+        noise = random.normal(size=(3, self.rows))
+        if self.ties == "time":
+            noise[:, 0] /= 0.6
+            drifting = signal.lfilter([0.6], [1, -0.8], noise)
+            return self.world(drifting), {"time": np.arange(self.rows)}
+        if self.ties:
+            count = int(self.ties.split()[0])
+            sizes = np.linspace(1, 3, count)
+            groups = random.choice(count, self.rows, p=sizes / sizes.sum())
+            shared = random.normal(size=(3, count))[:, groups]
+            return self.world(0.3**0.5 * shared + 0.7**0.5 * noise), {"groups": groups}
+        return self.world(noise), {}
+
+
+def _binary_cells(needs: str) -> Iterator[Cell]:
+    for rows, prevalence, auc in product(SIZES, PREVALENCES, AUCS):
+        if rows * prevalence >= FEWEST_POSITIVES:
+            world = partial(two_classes, prevalence, auc, needs)
+            yield Cell(f"{rows} rows, {prevalence:.0%} positive, AUC {auc}", world, rows)
+
+
+def _class_cells() -> Iterator[Cell]:
+    for rows, classes, accuracy in product(SIZES, (3, 10), (0.7, 0.95)):
+        if rows >= 10 * classes:
+            world = partial(many_classes, classes, accuracy)
+            yield Cell(f"{rows} rows, {classes} classes, accuracy {accuracy}", world, rows)
+
+
+def _quantity_cells(sizes: tuple[int, ...] = SIZES) -> Iterator[Cell]:
+    worlds: dict[str, World] = {
+        "normal misses": partial(quantities, "normal"),
+        "skewed misses": partial(quantities, "skewed"),
+        "house prices": house_prices,
+    }
+    for rows, (name, world) in product(sizes, worlds.items()):
+        yield Cell(f"{rows} rows, {name}", world, rows)
+
+
+def _tied_cells(world: World) -> Iterator[Cell]:
+    for rows, ties in product(SIZES[1:], TIES):
+        yield Cell(f"{rows} rows, {ties}", world, rows, ties)
+
+
+def mean_miss(y_true: Array, y_pred: Array) -> float:
+    """MAE as a user would write it, so that it takes the path of an unknown function."""
+    return float(np.abs(y_pred - y_true).sum() / len(y_true))
+
+
+class Line(NamedTuple):
+    """A row of the table. `effort` scales the number of test sets, for the slow methods."""
+
+    name: str
+    metric: Metric
+    cells: list[Cell]
+    effort: float = 1
+
+
+def lines() -> Iterator[Line]:
+    counted: dict[str, Metric] = {
+        "accuracy": eh.accuracy,
+        "precision": eh.precision,
+        "recall": eh.recall,
+        "F1": eh.f1,
+        "F2": partial(eh.fbeta, beta=2),
+        "balanced accuracy": eh.balanced_accuracy,
+        "MCC": eh.mcc,
+    }
+    for name, metric in counted.items():
+        yield Line(name, metric, list(_binary_cells("labels")))
+    for name, metric in ("F1", eh.f1), ("precision", eh.precision):
+        yield Line(f"macro {name}", partial(metric, average="macro"), list(_class_cells()))
+    scored = list(_binary_cells("probability"))
+    yield Line("ROC AUC", eh.roc_auc, scored)
+    yield Line("average precision", eh.average_precision, scored)
+    yield Line("logistic loss", eh.logistic_loss, scored, 0.15)
+    yield Line("Brier score", eh.brier, scored, 0.15)
+    for name, metric in ("MSE", eh.mse), ("MAE", eh.mae), ("R²", eh.r2):
+        yield Line(name, metric, list(_quantity_cells()), 0.4)
+    yield Line("your own function (MAE)", mean_miss, list(_quantity_cells(SIZES[:2])), 0.25)
+    for name, metric in ("accuracy", eh.accuracy), ("F1", eh.f1), ("ROC AUC", eh.roc_auc):
+        world = partial(two_classes, 0.2, 0.9, vars(metric)["needs"])
+        yield Line(f"{name}, tied rows", metric, list(_tied_cells(world)))
+    yield Line("MSE, tied rows", eh.mse, list(_tied_cells(partial(quantities, "normal"))))
+
+
+class Rates(NamedTuple):
+    """Shares of the test sets that got an answer, and the share that got no interval."""
+
+    covered: float
+    false_alarms: float
+    declined: float
+
+
+@cache
+def _population() -> Array:
+    return np.random.default_rng(0).normal(size=(3, POPULATION))
+
+
+def simulate(metric: Metric, cell: Cell, rounds: int) -> Rates:
+    truth = metric(*cell.world(_population())[:2])
+    random = np.random.default_rng(zlib.crc32(cell.name.encode()))
+    covered, alarms = [], []
+    for seed in range(rounds):
+        rows, ties = cell.draw(random)
+        with collecting_reasons():
+            found = eh.interval(metric, rows.y, rows.a, seed=seed, **ties)
+            compared = eh.compare(metric, *rows, seed=seed, **ties)
+        if not found.why_none:
+            covered.append(found.low <= truth <= found.high)
+        if not compared.why_none:
+            alarms.append(compared.p_value < 0.05)
+    return Rates(float(np.mean(covered)), float(np.mean(alarms)), 1 - len(covered) / rounds)
+
+
+def report(line: Line, rounds: int) -> str:
+    rounds = math.ceil(rounds * line.effort)
+    covered, alarms, declined = np.transpose(
+        [simulate(line.metric, cell, rounds) for cell in line.cells]
+    )
+    return (
+        f"| {line.name} | {len(line.cells)} × {rounds:,} | {covered.mean():.1%} | "
+        f"{covered.min():.1%}: {line.cells[covered.argmin()].name} | {alarms.mean():.1%} | "
+        f"{alarms.max():.1%} | {declined.mean():.1%} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.coverage")
+    parser.add_argument("--rounds", type=int, default=500, help="test sets for each cell")
+    parser.add_argument("--only", default="", help="the lines whose name holds this text")
+    given = parser.parse_args()
+    print(
+        "| Metric | Cells × test sets | Coverage | Worst cell | False alarms | Worst | Declined |"
+    )
+    print("|:--|--:|--:|:--|--:|--:|--:|")
+    for line in lines():
+        if given.only in line.name:
+            print(report(line, given.rounds), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""One model's score on some rows, with what it takes to say how sure that score is."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Self
+
+from evalhelpers.inference.formulas import critical, two_sided
+from evalhelpers.inference.units import Units
+from evalhelpers.inputs.vectors import Array, Floats
+
+
+class Request(NamedTuple):
+    level: float
+    units: Units
+    seed: int
+
+
+class Finding(NamedTuple):
+    low: float
+    high: float
+    method: str
+    p_value: float = math.nan
+
+    def agreeing(self, gap: float, level: float) -> "Finding":
+        """Where the interval and the test come from different formulas, the test rules on 0."""
+        if self.p_value >= 1 - level:
+            return self._replace(low=min(self.low, 0), high=max(self.high, 0))
+        if gap > 0:
+            return self._replace(low=max(self.low, 0))
+        return self._replace(high=min(self.high, 0))
+
+
+class Estimate(ABC):
+    """Either method raises `UnsoundError` where it has no answer that can be trusted."""
+
+    value: float
+
+    @abstractmethod
+    def interval(self, request: Request) -> Finding: ...
+
+    @abstractmethod
+    def minus(self, other: Self, request: Request) -> Finding:
+        """An interval and a p-value for the gap to another model's score on the same rows."""
+
+
+class ClosedForm(Estimate):
+    """A score whose variance follows from how far each row moves it (the delta method)."""
+
+    @abstractmethod
+    def influence(self) -> Floats:
+        """How much each row adds to the score. The squares add up to its variance."""
+
+    @abstractmethod
+    def deciding(self) -> Array:
+        """Marks the rows that the score mostly rests on, such as the positives for recall."""
+
+    @abstractmethod
+    def grain(self) -> float:
+        """About how far one more mistake would move the score."""
+
+    def allowance(self, request: Request, *, extreme: bool) -> tuple[float, float]:
+        """How many tied rows are worth one independent row, and the critical value to use."""
+        units = request.units
+        if not units.tied:
+            return 1, critical(request.level)
+        influence, deciding = self.influence(), self.deciding()
+        tied, freedom = units.variance(influence, deciding)
+        if extreme or not influence.any():
+            # Nothing shows whether mistakes come singly or a unit at a time, so assume the worse.
+            inflation = deciding.sum() / units.effective(deciding)
+        else:
+            inflation = tied / (influence @ influence)
+        return max(1, float(inflation)), critical(request.level, freedom)
+
+    def minus(self, other: Self, request: Request) -> Finding:
+        variance, freedom = self.paired_variance(other, request.units)
+        # One imagined disagreement each way keeps a few real ones from looking like certainty.
+        variance += self.grain() ** 2 + other.grain() ** 2
+        gap = self.value - other.value
+        return t_test(gap, variance, freedom, request.level, "paired delta method")
+
+    def paired_variance(self, other: Self, units: Units) -> tuple[float, float]:
+        deciding = self.deciding() | other.deciding()
+        return units.variance(self.influence() - other.influence(), deciding)
+
+
+def t_test(gap: float, variance: float, freedom: float, level: float, method: str) -> Finding:
+    error = math.sqrt(variance)
+    reach = critical(level, freedom) * error
+    return Finding(gap - reach, gap + reach, method, two_sided(gap / error, freedom))

@@ -1,0 +1,143 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.datasets import make_moons
+from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.svm import SVC
+from statsmodels.stats.contingency_tables import mcnemar
+
+import evalhelpers as eh
+
+
+def answers(both, only_a, only_b, neither):
+    counts = [both, only_a, only_b, neither]
+    return np.ones(sum(counts)), np.repeat([1, 1, 0, 0], counts), np.repeat([1, 0, 1, 0], counts)
+
+
+def test_mcnemar_matches_the_published_value():
+    found = eh.compare(eh.accuracy, *answers(80, 11, 1, 8))
+    assert (found.p_value, found.difference) == pytest.approx((26 / 4096, 0.1))
+    assert found.verdict == "A beats B on accuracy"
+    errors = eh.compare(eh.misclassification_rate, *answers(80, 11, 1, 8))
+    assert (errors.low, errors.high) == pytest.approx((-found.high, -found.low))
+    assert errors.verdict.startswith("A beats B")
+
+
+def test_mcnemar_agrees_with_statsmodels_and_with_its_own_interval():
+    for only_a, only_b in np.ndindex(25, 12):
+        found = eh.compare(eh.accuracy, *answers(30, only_a, only_b, 4))
+        assert found.p_value == pytest.approx(mcnemar([[30, only_a], [only_b, 4]]).pvalue)
+        assert (found.low <= 0 <= found.high) == (found.p_value >= 0.05)
+        assert found.low < found.difference < found.high
+
+
+@pytest.mark.parametrize(("positives", "reference"), [(60, stats.norm), (12, stats.t(11))])
+def test_delong_agrees_with_all_pairs(positives, reference, random):
+    y = np.arange(150) < positives
+    a = np.round(y + random.normal(size=150), 1)
+    b = np.round(a + random.normal(size=150), 1)
+    gaps = (np.sign(a[y, None] - a[~y]) - np.sign(b[y, None] - b[~y])) / 2
+    error = np.hypot(stats.sem(gaps.mean(0)), stats.sem(gaps.mean(1)))
+    found = eh.compare(eh.roc_auc, y, a, b)
+    assert found.p_value == pytest.approx(2 * reference.sf(abs(gaps.mean()) / error))
+    assert found.high == pytest.approx(gaps.mean() + reference.ppf(0.975) * error)
+
+
+def pair(needs, random, rows=1500):
+    """The truth, a model, and a noisier one."""
+    y = random.normal(10, 2, rows) if needs == "values" else random.random(rows) < 0.3
+    a = y + random.normal(0, 0.5, rows)
+    both = np.array([a, a + random.normal(0, 0.4, rows)])
+    if needs == "probability":
+        both = stats.logistic.cdf(both, 0.7, 0.3)
+    return y, *(both > 0.5 if needs == "labels" else both)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        *(eh.recall, eh.precision, eh.f1, eh.mcc, partial(eh.f1, average="macro"), eh.roc_auc),
+        *(eh.average_precision, eh.brier, eh.mse, eh.rmse, eh.r2),
+        lambda y, said: np.mean(np.abs(y - said)),
+    ],
+)
+def test_on_many_rows_every_method_agrees_with_scipys_paired_bootstrap(metric, random):
+    y, a, b = pair(getattr(getattr(metric, "func", metric), "needs", "values"), random)
+    low, high = stats.bootstrap(
+        (y, a, b),
+        lambda y, a, b: metric(y, a) - metric(y, b),
+        paired=True,
+        method="percentile",
+        n_resamples=1500,
+        rng=0,
+    ).confidence_interval
+    found, swapped = eh.compare(metric, y, a, b), eh.compare(metric, y, b, a)
+    assert (found.low, found.high) == pytest.approx((low, high), abs=0.1 * (high - low))
+    assert (found.p_value < 0.05) == (low * high > 0)
+    assert (swapped.p_value, swapped.low) == pytest.approx((found.p_value, -found.high))
+
+
+def test_a_difference_in_mse_has_about_the_p_value_of_a_paired_t_test(random):
+    y = random.normal(size=300)
+    a, b = y + random.normal(size=300), y + random.normal(0, 1.1, 300)
+    expected = stats.ttest_rel((a - y) ** 2, (b - y) ** 2).pvalue
+    found = {eh.compare(metric, y, a, b).p_value for metric in (eh.mse, eh.rmse, eh.r2)}
+    assert list(found) == [pytest.approx(expected, abs=0.025)]
+
+
+@pytest.mark.parametrize("metric", [eh.accuracy, eh.f1, eh.roc_auc, eh.average_precision])
+def test_a_model_does_not_beat_itself(metric, random):
+    y, a, _ = pair(metric.needs, random, 100)
+    found = eh.compare(metric, y, a, a)
+    assert (found.difference, found.p_value) == (0, 1)
+    assert found.low < 0 < found.high
+
+
+def test_a_lead_that_comes_from_one_group_is_not_believed():
+    rows = answers(180, 20, 0, 0)
+    assert eh.compare(eh.accuracy, *rows).p_value < 1e-5
+    assert eh.compare(eh.accuracy, *rows, groups=np.arange(200) // 20).p_value > 0.3
+
+
+def test_bad_predictions_are_named():
+    with pytest.raises(eh.InputError, match="pred_b must hold class labels"):
+        eh.compare(eh.accuracy, [0, 1], [0, 1], [0.2, 0.9])
+
+
+def test_the_corrected_t_test_matches_scikit_learns_example():
+    X, y = make_moons(noise=0.352, random_state=1, n_samples=100)
+    folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=10, random_state=0)
+    a, b = (
+        eh.cross_validate(SVC(kernel=kernel), X, y, metric=eh.roc_auc, folds=folds)
+        for kernel in ("rbf", "linear")
+    )
+    found = eh.compare_folds(a, b)
+    assert found.p_value == pytest.approx(2 * 0.227423, abs=2e-6)
+    error = (found.high - found.difference) / stats.t.ppf(0.975, 99)
+    assert found.difference / error == pytest.approx(0.750313, abs=1e-6)
+    assert "cannot tell" in eh.plot(found).alt
+
+
+def test_only_results_of_the_same_folds_and_metric_are_paired(two_classes):
+    X, y = two_classes
+
+    def run(X=X, y=y, **changes):
+        options = {"metric": eh.f1, "positive": "ill"} | changes
+        return eh.cross_validate(eh.polynomial_classifier(lam=1), X, y, **options)
+
+    assert eh.compare_folds(run(), run(X[:, :1], metric="f1")).difference > 0
+    for other in run(seed=1), run(folds=4), run(X[::-1], y[::-1]):
+        with pytest.raises(eh.InputError, match="different folds"):
+            eh.compare_folds(run(), other)
+    for other in run(metric=eh.recall), run(positive="well"):
+        with pytest.raises(eh.InputError, match="different metrics"):
+            eh.compare_folds(run(), other)
+    with pytest.raises(eh.InputError, match="cv_b must be what"):
+        eh.compare_folds(run(), run().scores)
+    once = run(folds=[(range(40), range(40, 60))])
+    with pytest.raises(eh.InputError, match="one fold"):
+        eh.compare_folds(once, once)
+    with pytest.warns(eh.UndefinedMetricWarning, match="every fold"):
+        assert eh.compare_folds(run(), run()).p_value == 1
