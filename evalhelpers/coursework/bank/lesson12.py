@@ -1,0 +1,291 @@
+"""How sure are we?"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.metrics.regression import mae, max_error, mse
+
+
+def precision_floor(tp: Any, fn: Any, fp: Any, tn: Any) -> Any:
+    share, rows = tp / (tp + fp), tp + fp
+    truths = np.linspace(0, 1, 10_001)
+    passes = np.abs(share - truths) <= 1.96 * np.sqrt(truths * (1 - truths) / rows)
+    return truths[passes].min()
+
+
+def _counts() -> Iterator[tuple[int, int, int, int]]:
+    # No lower end falls near the half-way point between two hundredths.
+    yield from ((4, 2, 0, 9), (6, 1, 2, 5), (16, 30, 5, 200), (42, 9, 1, 300), (92, 4, 70, 900))
+
+
+def _floor(share: float, rows: int) -> Any:
+    return precision_floor(share * rows, 0, (1 - share) * rows, 0)
+
+
+def _to_the_hundredth(result: Any, *_: int) -> Any:
+    """The lesson's grid and the exact formula differ in the fourth decimal."""
+    return np.round(result, 2)
+
+
+PRECISION_INTERVAL = Function(
+    name="precision-interval",
+    title="at least how precise?",
+    section="Wilson's interval",
+    question="From the four counts of a confusion matrix, return the **lower** end of the 95% "
+    "Wilson interval for **precision**. You may call `wilson`.",
+    reference=precision_floor,
+    cases=_counts,
+    view=_to_the_hundredth,
+    mistakes=[
+        Mistake(
+            "counts every row",
+            lambda tp, fn, fp, tn: _floor(tp / (tp + fp), tp + fn + fp + tn),
+            "Your interval is too narrow: it counts rows that play no part in precision.",
+        ),
+        Mistake(
+            "swaps precision and recall",
+            lambda tp, fn, fp, tn: _floor(tp / (tp + fn), tp + fn),
+            "That is the lower end for recall.",
+        ),
+        Mistake(
+            "counts the positives",
+            lambda tp, fn, fp, tn: _floor(tp / (tp + fp), tp + fn),
+            "The share is right, but you measured it on the actual positives, as recall is.",
+        ),
+        Mistake(
+            "uses the rule of thumb",
+            lambda tp, fn, fp, tn: tp / (tp + fp) - 2 * np.sqrt(tp * fp / (tp + fp) ** 3),
+            "That is the rule of thumb, which has no doubt at all about a perfect score.",
+        ),
+        Mistake(
+            "gives the upper end",
+            lambda tp, fn, fp, tn: 1 - _floor(fp / (tp + fp), tp + fp),
+            "That is the upper end.",
+        ),
+    ],
+    hints=(
+        "Precision is a share of some rows. Which ones, and how many are there?",
+        "`wilson` takes the share and its denominator, and returns two ends. Keep the first.",
+    ),
+    why="Precision is a share of the alarms, so only their number sets its interval.",
+)
+
+
+def _payments_needed() -> float:
+    return 4 * 0.8 * 0.2 / 0.04**2 / 0.02
+
+
+ROWS_NEEDED = Value(
+    name="rows-needed",
+    title="planning a test set",
+    section="How many test rows?",
+    question="You expect a fraud detector's recall to be about 0.8, and want to know it to within "
+    "±0.04. One payment in 50 is a fraud. By the formula above, how many **payments** should the "
+    "test set hold?",
+    reference=_payments_needed,
+    mistakes=[
+        Mistake(
+            "counts every row",
+            lambda: 4 * 0.8 * 0.2 / 0.04**2,
+            "That many rows must count towards the recall, and most payments do not.",
+        ),
+        Mistake(
+            "does not square the width",
+            lambda: 4 * 0.8 * 0.2 / 0.04 / 0.02,
+            "In your sum, half the width would cost only twice the rows. Look at w again.",
+        ),
+        Mistake(
+            "allows one standard error",
+            lambda: 0.8 * 0.2 / 0.04**2 / 0.02,
+            "That makes one standard error 0.04, and the interval reaches further than one.",
+        ),
+    ],
+    hints=(
+        "The formula gives the rows in the score's denominator. Which are those, for recall?",
+        "Find how many frauds you need, and then how many payments hold that many.",
+    ),
+    why="Recall rests on the frauds alone. It takes 400 of them, and each comes with 49 others.",
+)
+
+
+def mae_range(y: Any, predicted: Any, resamples: Any) -> Any:
+    scores = [np.mean(np.abs(predicted[rows] - y[rows])) for rows in resamples]
+    return np.percentile(scores, [5, 95])
+
+
+def _resampled() -> Iterator[tuple[Any, Any, Any]]:
+    random = np.random.default_rng(0)
+    for rows, count in ((3, 21), (5, 41), (12, 101), (30, 201)):
+        y = random.integers(10, 90, rows) * 1.0
+        yield y, y + random.integers(-20, 20, rows), random.integers(rows, size=(count, rows))
+
+
+BOOTSTRAP_MAE = Function(
+    name="bootstrap-mae",
+    title="a bootstrap of your own",
+    section="The bootstrap",
+    question="Return the two ends of a **90%** plain bootstrap interval for the **MAE**. The "
+    "drawing has been done: each line of `resamples` holds the row positions of one resample.",
+    reference=mae_range,
+    cases=_resampled,
+    mistakes=[
+        Mistake(
+            "keeps the middle 95%",
+            lambda y, f, drawn: np.percentile(np.abs(f - y)[drawn].mean(1), [2.5, 97.5]),
+            "That is the 95% interval.",
+        ),
+        Mistake(
+            "cuts 10% from each end",
+            lambda y, f, drawn: np.percentile(np.abs(f - y)[drawn].mean(1), [10, 90]),
+            "You cut 10% from each end, which leaves only 80% in the middle.",
+        ),
+        Mistake(
+            "takes percentiles of the misses",
+            lambda y, f, drawn: np.percentile(np.abs(f - y)[drawn], [5, 95]),
+            "That is the range of single misses. An interval is for the score of a whole resample.",
+        ),
+        Mistake(
+            "resamples one side only",
+            lambda y, f, drawn: np.percentile(np.abs(f[drawn] - y).mean(1), [5, 95]),
+            "You resampled the predictions alone, so they no longer meet their own true values.",
+        ),
+        Mistake(
+            "gives RMSE for MAE",
+            lambda y, f, drawn: np.percentile(((f - y) ** 2)[drawn].mean(1) ** 0.5, [5, 95]),
+            "That is the interval for the RMSE.",
+        ),
+    ],
+    hints=(
+        "Work out one MAE for each line of `resamples`, and then look at those scores.",
+        "`y[rows]` and `predicted[rows]` are one resample. Share the 10% between the two ends.",
+    ),
+    why="Each resample stands for another test set, and the middle 90% leaves 5% at each end.",
+)
+
+READ_A_P_VALUE = Choice(
+    name="read-a-p-value",
+    title="reading a comparison",
+    section="Does A really beat B?",
+    question="On 60 rows, A's accuracy minus B's is 0.05, with an interval from −0.06 to 0.16 and "
+    "a p-value of 0.55. What should the report say?",
+    options=[
+        Option(
+            "The two models are equally good.",
+            "The interval also holds a lead of 0.16, which is far from equal.",
+            mistake="takes no evidence for no difference",
+        ),
+        Option(
+            "These rows cannot tell which is better.",
+            "B may be somewhat better, or A much better. It takes more rows to know.",
+            right=True,
+        ),
+        Option(
+            "There is a 55% chance that A is better.",
+            "A p-value assumes that the models are equal, and asks how often such a gap arises.",
+            mistake="takes a p-value for the chance of a claim",
+        ),
+    ],
+    hints=(
+        "Look at both ends of the interval. What would each mean in practice?",
+        "Equal models would often give this gap. Would a much better A sometimes give it too?",
+    ),
+    why="The interval holds 0 and a large lead alike, so the question is still open.",
+)
+
+
+def paired_gaps(metric: Any, y: Any, pred_a: Any, pred_b: Any, resamples: Any) -> Any:
+    return [metric(y[rows], pred_a[rows]) - metric(y[rows], pred_b[rows]) for rows in resamples]
+
+
+def _two_models() -> Iterator[tuple[Any, ...]]:
+    random = np.random.default_rng(0)
+    for metric, rows, count in ((mae, 3, 2), (max_error, 4, 3), (mse, 6, 4), (mae, 20, 10)):
+        y = random.integers(10, 90, rows) * 1.0
+        a, b = y + random.integers(-9, 9, (2, rows))
+        yield metric, y, a, b, random.integers(rows, size=(count, rows))
+
+
+PAIRED_GAPS = Function(
+    name="paired-gaps",
+    title="a paired bootstrap for any metric",
+    section="Pairing any metric",
+    question="`metric` is any function of true and predicted values, and each line of `resamples` "
+    "holds row positions. Return a list with A's score minus B's for each resample.",
+    reference=paired_gaps,
+    cases=_two_models,
+    mistakes=[
+        Mistake(
+            "subtracts the wrong way",
+            lambda metric, y, a, b, drawn: paired_gaps(metric, y, b, a, drawn),
+            "Every sign is reversed: that is B's score minus A's.",
+        ),
+        Mistake(
+            "resamples one model only",
+            lambda metric, y, a, b, drawn: [metric(y[r], a[r]) - metric(y, b) for r in drawn],
+            "B is scored on the original rows each time, so their shared luck cannot cancel.",
+        ),
+        Mistake(
+            "leaves the truth in place",
+            lambda metric, y, a, b, drawn: [metric(y, a[r]) - metric(y, b[r]) for r in drawn],
+            "The predictions are resampled and `y` is not, so the rows no longer line up.",
+        ),
+    ],
+    hints=(
+        "Within one resample, the truth and both models must use the same positions.",
+        "Loop over `resamples`, pick `[rows]` from all three arrays, and call `metric` twice.",
+    ),
+    why="A hard resample is hard for both models, so that luck drops out of the difference.",
+)
+
+QUIZ = [
+    Question(
+        "What does the 95% in a 95% interval promise?",
+        [
+            Option("95% of the predictions fall inside it.", "It bounds a score, not the rows."),
+            Option("95% of such intervals hold the truth.", "That is coverage.", right=True),
+            Option("The model is right on 95% of new rows.", "A poor model has an interval too."),
+        ],
+    ),
+    Question(
+        "A model finds all 12 positives among 50,000 test rows. What do we know of its recall?",
+        [
+            Option("It is 1, as nothing was missed.", "A recall of 0.85 would often find all 12."),
+            Option("It is above 0.99, with so many rows.", "Only the 12 positives count."),
+            Option("It could be as low as 0.76.", "Twelve rows leave much doubt.", right=True),
+        ],
+    ),
+    Question(
+        "A bootstrap interval is too wide to be useful. What will narrow it?",
+        [
+            Option("More test rows.", "Only new rows bring new information.", right=True),
+            Option("More resamples.", "They steady the ends, and do not bring them closer."),
+            Option("A level of 99%.", "Holding the truth more often takes a wider interval."),
+        ],
+    ),
+    Question(
+        "Two models' intervals, from the same rows, overlap. Can one still be clearly better?",
+        [
+            Option("No, an overlap means a draw.", "That ignores the luck that they share."),
+            Option("Only if they were trained on the same rows.", "The scored rows are what pair."),
+            Option("Yes, if it wins most disagreements.", "A paired test sees that.", right=True),
+        ],
+    ),
+    Question(
+        "Why is a plain t-test on fold scores too sure of itself?",
+        [
+            Option("The folds reuse the same rows.", "So they are not independent.", right=True),
+            Option("Each fold is scored on its training rows.", "It is scored on held-out rows."),
+            Option("There are too few folds.", "More shuffles make the plain test worse."),
+        ],
+    ),
+]
+
+UNIT = Unit(
+    12,
+    "how-sure-are-we",
+    [PRECISION_INTERVAL, ROWS_NEEDED, BOOTSTRAP_MAE, READ_A_P_VALUE, PAIRED_GAPS],
+    QUIZ,
+)

@@ -1,0 +1,99 @@
+"""Lesson 12's experiments over many seeds, and the numbers of its live figure."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.model_selection import RepeatedKFold
+from sklearn.tree import DecisionTreeClassifier
+from statsmodels.stats.proportion import proportion_confint
+
+import evalhelpers as eh
+
+
+@pytest.mark.parametrize(("recall", "positives"), [(0.7, 10), (0.9, 25), (0.99, 25), (0.95, 400)])
+def test_the_live_figure_agrees_with_a_simulation(recall, positives, random):
+    hits = random.binomial(positives, recall, 200_000)
+    share = hits / positives
+    reach = 2 * np.sqrt(share * (1 - share) / positives)
+    for method, (low, high) in {
+        "rule of thumb": (share - reach, share + reach),
+        "Wilson": proportion_confint(hits, positives, method="wilson"),
+    }.items():
+        frame = eh.explore.coverage().frame(recall=recall, positives=positives, method=method)
+        covered = np.mean((low <= recall) & (recall <= high))
+        expected = {"coverage": covered, "width": np.mean(high - low)}
+        assert frame.numbers == pytest.approx(expected, abs=0.004)
+
+
+def test_four_times_the_positives_halve_the_width():
+    explorer = eh.explore.coverage()
+    widths = [explorer.frame(positives=m, method="Wilson").numbers["width"] for m in (25, 100, 400)]
+    assert np.divide(widths[:-1], widths[1:]) == pytest.approx(2, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(100, 105))
+def test_both_bootstraps_fall_short_on_100_houses_and_the_plain_one_further(seed):
+    houses, random = eh.load("houses"), np.random.default_rng(seed)
+    X, price = houses.X.to_numpy(), houses.y.to_numpy() / 1000
+    known, others = np.split(random.permutation(len(price)), [2000])
+    predicted = eh.polynomial_regression(1).fit(X[known], price[known]).predict(X)
+    truth, squares = eh.rmse(price[others], predicted[others]), (predicted - price) ** 2
+    plain, sturdy, mansion = [], [], []
+    for rows in random.choice(others, (200, 100)):
+        scores = np.sqrt(random.choice(squares[rows], (500, 100)).mean(axis=1))
+        low, high = np.percentile(scores, [2.5, 97.5])
+        found = eh.interval(eh.rmse, price[rows], predicted[rows])
+        plain.append(low <= truth <= high)
+        sturdy.append(found.low <= truth <= found.high)
+        mansion.append(squares[rows].max() > 2000**2)
+    assert np.mean(plain) + 0.05 < np.mean(sturdy) < 0.95
+    assert np.mean(mansion) < 0.3
+
+
+def test_pairing_sees_gaps_that_overlapping_intervals_hide():
+    spam, paired, apart = eh.load("spam"), [], []
+    for seed in range(100, 120):
+        parts = eh.split(spam.X, spam.y, validation=0.2, test=0.2, seed=seed)
+        y, said = parts.validation.y, []
+        tree = DecisionTreeClassifier(max_depth=4, random_state=0)
+        for model in eh.polynomial_classifier(lam=1), tree:
+            said.append(model.fit(parts.train.X, parts.train.y).predict(parts.validation.X))
+        a, b = (eh.interval(eh.accuracy, y, each) for each in said)
+        paired.append(eh.compare(eh.accuracy, y, *said).verdict.startswith("A beats B"))
+        apart.append(a.low > b.high)
+    assert np.mean(paired) > max(0.5, np.mean(apart) + 0.25)
+
+
+def test_on_the_cars_the_corrected_test_tells_degree_1_from_2_but_not_2_from_3():
+    cars, outcomes = eh.load("auto"), []
+    for seed in range(100, 110):
+        train = eh.split(cars.X[["horsepower"]].to_numpy(), cars.y, test=0.2, seed=seed).train
+        folds = RepeatedKFold(n_splits=5, n_repeats=20, random_state=seed)
+        one, two, three = (
+            eh.cross_validate(eh.polynomial_regression(degree), train.X, train.y, folds=folds)
+            for degree in (1, 2, 3)
+        )
+        plain = stats.ttest_rel(three.scores, two.scores).pvalue
+        outcomes.append(
+            [eh.compare_folds(one, two).p_value, eh.compare_folds(three, two).p_value, plain]
+        )
+    real_gap, corrected, plain = np.mean(np.less(outcomes, 0.05), axis=0)
+    assert real_gap == 1
+    assert corrected <= 0.2
+    assert plain >= 0.6
+
+
+def test_only_the_corrected_test_seldom_tells_equal_models_apart(random):
+    plain, corrected = [], []
+    for _ in range(80):
+        X = random.normal(size=(100, 2))
+        y = X.sum(axis=1) + random.normal(size=100)  # Each feature is as useful as the other.
+        folds = RepeatedKFold(n_splits=5, n_repeats=5)
+        a, b = (
+            eh.cross_validate(eh.polynomial_regression(1), X[:, [n]], y, folds=folds)
+            for n in (0, 1)
+        )
+        plain.append(stats.ttest_rel(a.scores, b.scores).pvalue < 0.05)
+        corrected.append(eh.compare_folds(a, b).p_value < 0.05)
+    assert np.mean(corrected) < 0.15
+    assert np.mean(plain) > 0.3
