@@ -13,6 +13,7 @@ dependencies:
   - matplotlib>=3.10,<4
   - nbval>=0.11,<1
   - numpy>=2.2,<3
+  - openpyxl>=3.1,<4
   - pandas>=3.0,<4
   - pillow>=11
   - scikit-learn>=1.9,<2

@@ -12,6 +12,7 @@ from .errors import GoldenRuleError as GoldenRuleError
 from .errors import InputError as InputError
 from .errors import LeakageWarning as LeakageWarning
 from .errors import UndefinedMetricWarning as UndefinedMetricWarning
+from .files.table import read_table as read_table
 from .inference.comparisons import compare as compare
 from .inference.comparisons import compare_folds as compare_folds
 from .inference.intervals import interval as interval
@@ -55,3 +56,4 @@ from .selection.parts import Part as Part
 from .selection.refits import bias_variance as bias_variance
 from .selection.search import grid_search as grid_search
 from .selection.splits import split as split
+from .report.workflow import evaluate as evaluate

@@ -74,8 +74,8 @@ class Result(ABC):
         lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]
         return "\n".join(sentences + lines)
 
-    def _repr_html_(self) -> str:
-        sentences, (header, *rows) = self._layout()
+    def table_html(self) -> str:
+        _, (header, *rows) = self._layout()
         head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in header)
         body = "".join(
             f'<tr><th scope="row">{escape(name)}</th>'
@@ -83,10 +83,11 @@ class Result(ABC):
             + "</tr>"
             for name, *cells in rows
         )
-        # The classes stop MathJax from reading a label between two dollar signs as a formula.
         return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p>{'<br>'.join(map(escape, sentences))}</p>"
-            f'<table class="dataframe"><thead><tr>{head}</tr></thead>'
-            f"<tbody>{body}</tbody></table></div>"
+            f'<table class="dataframe"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
         )
+
+    def _repr_html_(self) -> str:
+        sentences = "<br>".join(map(escape, self._layout()[0]))
+        # The classes stop MathJax from reading a label between two dollar signs as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{sentences}</p>{self.table_html()}</div>'

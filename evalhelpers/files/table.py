@@ -1,6 +1,7 @@
 """A saved table as a DataFrame."""
 
 import os
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -21,12 +22,13 @@ def read_table(
     sheet: str | int | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    as_text: Collection[str] = (),
 ) -> pd.DataFrame:
     """Read a CSV, TSV or xlsx file as numbers, dates and text, indexed by line in the file.
 
     `frame.attrs["notes"]` says what was left out or reinterpreted. `decimal` ("." or ",") and
     `day_first` are needed only if nothing in the file shows what 1.234 or 01/02/2024 means.
-    `sheet` is a name, or a number counted from 1.
+    `sheet` is a name, or a number counted from 1. Columns named in `as_text` stay as they were typed.
     """
     if decimal not in (None, *MARKS):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
@@ -35,7 +37,15 @@ def read_table(
     cells = read_cells(path, encoding=encoding, sheet=sheet)
     notes = cells.notes
     columns = without_totals(cells.columns, decimal, notes)
-    values = _values(columns, cells.separator, decimal, day_first, notes)
+    kept = {name.casefold() for name in ([as_text] if isinstance(as_text, str) else as_text)}
+    typed = [column for column in columns if column.name.casefold() not in kept]
+    read = _values(typed, cells.separator, decimal, day_first, notes)
+    values = {
+        column.name: read[column.name]
+        if column.name in read
+        else pd.array([text or None for text in column.texts()], "str")
+        for column in columns
+    }
     for name in list(values):
         if pd.isna(values[name]).all():
             notes.append(f"Left out column {name!r}, which has no values.")

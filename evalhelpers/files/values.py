@@ -75,7 +75,8 @@ def _judge_mixture(
         units = " If the line holds units, delete it." * (column.shapes()[0] in strays)
         raise InputError(
             f"{place} is not a {kind}, unlike {good.total():,} of the column's cells{others}. "
-            f"Correct it, or leave the cell empty if the value is not known.{units}"
+            f"Correct it, or leave the cell empty if the value is not known.{units} If the column "
+            "holds categories, name it in as_text= or --text."
         )
     notes.append(
         f"Kept column {column.name!r} as text: it has {good.total():,} {kind}"

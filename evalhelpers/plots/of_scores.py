@@ -72,14 +72,17 @@ def _calibration(found: Calibration) -> Drawing:
     x, y = found.predicted[used], found.observed[used]
 
     def draw(ax: Axes) -> None:
-        dress(ax, "predicted probability (numbers are rows)", "share that were positive")
+        dress(ax, "predicted probability, under each bin's rows", "share that were positive")
         ax.plot([0, 1], [0, 1], color=GREY, linestyle="--")
         ax.plot(x, y, color=BLUE, marker="o", linewidth=2.2)
-        if used.sum() <= 15:
-            for across, up, count in zip(x, y, found.counts[used], strict=True):
-                lift = 0.06 if up >= across else -0.07
-                note(ax, across, up + lift, f"{count:,}", ha="center", va="center", fontsize=10)
-        ax.set(xlim=(-0.06, 1.06), ylim=(-0.13, 1.12), yticks=np.linspace(0, 1, 6))
+        if len(found.counts) <= 12:
+            centres = (found.edges[:-1] + found.edges[1:]) / 2
+            for number, (centre, count) in enumerate(zip(centres, found.counts, strict=True)):
+                stagger = 0.06 * (number % 2) * (found.counts.max() > 999)
+                note(
+                    ax, centre, -0.09 - stagger, f"{count:,}", ha="center", va="center", fontsize=10
+                )
+        ax.set(xlim=(-0.03, 1.03), ylim=(-0.2, 1.05), yticks=np.linspace(0, 1, 6))
 
     title = f"The probabilities are off by {found.gap:.3f} on average"
     worst = np.argmax(np.abs(x - y) * found.counts[used])

@@ -52,13 +52,20 @@ class ComplexityCurve(Contest, Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningCurve(Result):
-    """`train` and `validation` hold the mean over the folds for each of `sizes`."""
+    """`train` and `validation` hold the mean over the folds for each of `sizes`.
+
+    `scores[i, j]` is the validation score of fold i at size j.
+    """
 
     sizes: list[int]
     train: Floats
-    validation: Floats
+    scores: Floats
     metric: Metric
     method: str
+
+    @property
+    def validation(self) -> Floats:
+        return np.asarray(self.scores.mean(axis=0))
 
     def frame(self) -> pd.DataFrame:
         index = pd.Index(self.sizes, name="training rows")
@@ -154,8 +161,9 @@ def learning_curve(
             undefined.append(f"The curve has a gap: fitted {where}, {outcome.why_undefined}")
     if undefined:
         warn(undefined[0], UndefinedMetricWarning)
-    train_means, means = train_scores.mean(axis=0), scores.mean(axis=0)
-    return LearningCurve(counts, train_means, means, study.scorer.metric, study.folds.method)
+    return LearningCurve(
+        counts, train_scores.mean(axis=0), scores, study.scorer.metric, study.folds.method
+    )
 
 
 def _row_counts(sizes: Iterable[float] | None, study: Study) -> list[int]:

@@ -48,6 +48,11 @@ class Predictions(Result):
             return np.column_stack(list(self._scores.values()))
         return self._scores[positive_class(self.classes, self.positive)]
 
+    @property
+    def ranking(self) -> Floats | None:
+        """`y_score` in the same order, but such that a tree's 0s and 1s do not pass for labels."""
+        return None if self.y_score is None else 2 * self.y_score
+
     def frame(self) -> pd.DataFrame:
         columns = {"y_true": self.y_true, "y_pred": self.y_pred}
         if self.positive in self._scores:

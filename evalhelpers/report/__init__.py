@@ -1,0 +1,1 @@
+"""From a model or a table to one honest page."""

@@ -1,0 +1,58 @@
+"""`evalhelpers report`: from a file to a page."""
+
+import json
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from evalhelpers.errors import InputError
+from evalhelpers.files.table import read_table
+from evalhelpers.report.default_models import default_models
+from evalhelpers.report.preparation import prepare
+from evalhelpers.report.workflow import evaluate
+
+
+def report(given: Namespace) -> None:
+    page = given.output or (None if given.json else Path(f"{given.table.stem}_report.html"))
+    if page is not None:
+        _check_destination(page, given.table)
+    table = read_table(
+        given.table,
+        encoding=given.encoding,
+        sheet=given.sheet,
+        decimal=given.decimal,
+        day_first=given.day_first,
+        # A column that is dropped need not make sense as numbers.
+        as_text=[*given.drop, *",".join(given.drop).split(","), *given.text],
+    )
+    options = {
+        name: getattr(given, name) for name in ("positive", "groups", "time", "drop", "task")
+    }
+    data = prepare(table, given.target, **options)
+    model, grid = default_models(data.X, classifying=data.classifying)
+    found = evaluate(
+        model,
+        data.X,
+        data.y,
+        grid=grid,
+        metric=given.metric,
+        positive=data.positive,
+        groups=data.ties.get("groups"),
+        time=data.ties.get("time"),
+    )
+    title = f"Predicting {data.y.name} in {given.table.name}"
+    found = replace(found, title=title, left_out=data.notes + found.left_out)
+    if page is not None:
+        found.save(page)
+    if given.json:
+        print(json.dumps(found.to_dict(), indent=2))
+    else:
+        print(*found.summary(), *found.left_out, f"The report is in {page}.", sep="\n")
+
+
+def _check_destination(page: Path, table: Path) -> None:
+    """Before any fitting, so that minutes of work are not lost and no other file is."""
+    if not page.parent.is_dir() or page.is_dir():
+        raise InputError(f"Cannot write {page}. Give -o a file in a folder that exists.")
+    if page.exists() and (page.suffix.lower() not in (".html", ".htm") or page.samefile(table)):
+        raise InputError(f"{page} exists and is not a report. Give -o a name that ends in .html.")

@@ -1,0 +1,214 @@
+"""`eh.evaluate`: the whole course in one call."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from evalhelpers.errors import InputError, LeakageWarning, collecting_reasons
+from evalhelpers.inference.comparisons import compare
+from evalhelpers.inference.intervals import interval
+from evalhelpers.inputs.labels import Label, positive_class
+from evalhelpers.inputs.options import whole_number
+from evalhelpers.inputs.tables import Table, copy_of
+from evalhelpers.metrics import classification, probability, regression
+from evalhelpers.progress_bar import progress_bar
+from evalhelpers.report.evaluation import Evaluation, TestScore
+from evalhelpers.selection.copies import Copies
+from evalhelpers.selection.cross_validation import cross_validate
+from evalhelpers.selection.curves import LearningCurve, learning_curve
+from evalhelpers.selection.estimators import Model, check_refittable, configured
+from evalhelpers.selection.folds import make_folds
+from evalhelpers.selection.layout import Layout, layout
+from evalhelpers.selection.leaks import find_leaks
+from evalhelpers.selection.named_metrics import MetricLike, resolve
+from evalhelpers.selection.parts import Part, Predictions, target
+from evalhelpers.selection.search import Grid, grid_search
+from evalhelpers.selection.splits import Split, split
+
+LEAST_ROWS = 30
+SIZES = (0.125, 0.25, 0.5, 1.0)
+
+
+def evaluate(
+    model: Model,
+    X: Table,
+    y: ArrayLike,
+    *,
+    metric: MetricLike | None = None,
+    grid: Grid | None = None,
+    test: float = 0.3,
+    folds: int = 5,
+    groups: ArrayLike | None = None,
+    time: ArrayLike | None = None,
+    positive: Label | None = None,
+    higher_is_better: bool | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+) -> Evaluation:
+    """Split, check for leaks, cross-validate beside a baseline, test once, and say what it means.
+
+    `metric` is what the model is chosen and judged by: unless given, RMSE for quantities, ROC AUC
+    for two classes and balanced accuracy for more. With `grid`, its best setting is the one tested.
+
+    >>> import evalhelpers as eh
+    >>> cars = eh.load("auto")
+    >>> evaluate(eh.polynomial_regression(), cars.X, cars.y).verdicts["baseline"]
+    'better'
+    """
+    check_refittable(model)
+    whole_number(folds, "folds", least=2)
+    data, ties, classes, left_out = _distinct_rows(model, X, y, groups, time)
+    if len(classes) == 2 or (classes and positive is not None):
+        positive = positive_class(classes, positive)
+    metrics = _usual_metrics(model, classes, positive)
+    main = metrics[0] if metric is None else metric
+    judged_by = resolve(main, higher_is_better)
+    if judged_by.higher_is_better is None:
+        raise InputError(f"metric {judged_by.name} needs a direction. Pass higher_is_better=.")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", LeakageWarning)  # The report has a section for leaks.
+        tied = any(tie is not None for tie in ties)
+        parts = split(
+            data.X,
+            data.y,
+            test=test,
+            stratify=bool(classes) and not tied,
+            seed=seed,
+            **ties._asdict(),
+        )
+        options: dict[str, Any] = _ties_of(parts, "train") | {"metric": main, "folds": folds}
+        options |= {"positive": positive, "higher_is_better": higher_is_better, "seed": seed}
+        train, search = parts.train, None
+        if grid is not None:
+            search = grid_search(model, grid, train.X, train.y, jobs=jobs, **options)
+        chosen = configured(model, search.best_params if search else {}, seed)
+        cv = cross_validate(chosen, train.X, train.y, jobs=jobs, **options)
+        curve = _curve(chosen, train, options | {"jobs": jobs})
+    baseline = DummyClassifier() if classes else DummyRegressor()
+    if judged_by.function is regression.mae:
+        baseline.set_params(strategy="median")
+    with progress_bar(1, "Fitting the final model"):
+        final = search.best_model if search else chosen.fit(copy_of(train.X), train.y.copy())
+    baseline.fit(train.X, train.y)
+    look, guess = (parts.test.predict(each, positive=positive) for each in (final, baseline))
+    how = _ties_of(parts, "test") | {"seed": seed}
+    others = [each for each in metrics if resolve(each).name != judged_by.name]
+    scores = [_test_score(each, parts, [final, baseline], look, how) for each in (main, *others)]
+    with collecting_reasons():
+        baseline_on_train = train.score(baseline, main, positive=positive)
+    return Evaluation(
+        model=final,
+        metric=judged_by,
+        parts=parts,
+        leaks=find_leaks(parts),
+        search=search,
+        cv=cv,
+        curve=curve,
+        baseline_on_train=baseline_on_train,
+        look=look,
+        scores=scores,
+        against_baseline=_soundly(compare, main, look, [look, guess], how)[0],
+        left_out=left_out,
+    )
+
+
+def _distinct_rows(
+    model: Model, X: Table, y: ArrayLike, groups: ArrayLike | None, time: ArrayLike | None
+) -> tuple[Part, Layout, tuple[Label, ...], list[str]]:
+    """The checked rows without their copies, which would otherwise flatter every score."""
+    data = Part(X, y)
+    ties = layout(data.X, y, groups, time)
+    data.y, classes = target(y, classifying=is_classifier(model))
+    if len(classes) == 1 or (not classes and np.ptp(data.y) == 0):
+        raise InputError(f"y is always {data.y[0].item()!r}, so there is nothing to predict.")
+    # Within a group or at another time, an equal row is a separate observation.
+    copies = Copies([data]).repeats() if groups is None and time is None else np.empty(0, int)
+    data = data.take(np.delete(np.arange(len(data)), copies))
+    if len(data) < LEAST_ROWS:
+        raise InputError(
+            f"X has {len(data)} distinct rows, and a test set needs {LEAST_ROWS} to be worth "
+            "holding out. Collect more, or use eh.cross_validate."
+        )
+    note = f"{len(copies):,} rows were left out, because each is an exact copy of an earlier one."
+    return data, ties, classes, [note] * bool(len(copies))
+
+
+def _usual_metrics(model: Model, classes: tuple[Label, ...], positive: Label | None) -> list[Any]:
+    """The scores that suit the task, the default one first."""
+    if not classes:
+        return [regression.rmse, regression.mae, regression.r2]
+    of_labels: list[Any] = [classification.balanced_accuracy, classification.accuracy]
+    if positive is None:
+        return [*of_labels, "f1_macro"]
+    of_labels += [classification.precision, classification.recall, classification.f1]
+    ranks = hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+    if ranks and len(classes) == 2:
+        return [probability.roc_auc, probability.average_precision, *of_labels]
+    return of_labels
+
+
+def _ties_of(parts: Split, name: str) -> dict[str, Any]:
+    _, rows, ties = parts._dealt
+    return {kind: tie[rows[name]] for kind, tie in ties._asdict().items() if tie is not None}
+
+
+def _curve(model: Model, train: Part, options: dict[str, Any]) -> LearningCurve:
+    """The smallest sizes are dropped if they are too few rows for the model."""
+    time, count = options.get("time"), options["folds"]
+    if time is not None and len(np.unique(time)) > 3 * count:
+        # A curve stops at its smallest training fold, which early in time is a small one.
+        ties = layout(train.X, train.y, None, time)
+        pairs = make_folds(3 * count, train, ties, classifying=False, seed=0).pairs()
+        options = options | {"folds": list(pairs)[-count:]}
+    for first in range(len(SIZES) - 1):
+        try:
+            return learning_curve(model, train.X, train.y, sizes=SIZES[first:], **options)
+        except InputError:
+            continue
+    return learning_curve(model, train.X, train.y, sizes=SIZES[-1:], **options)
+
+
+def _test_score(
+    metric: MetricLike, parts: Split, models: list[Model], look: Predictions, how: dict[str, Any]
+) -> TestScore:
+    found, why_not = _soundly(interval, metric, look, [look], how)
+    with collecting_reasons() as reasons:
+        score, baseline = (
+            parts.test.score(each, metric, positive=look.positive) for each in models
+        )
+    return TestScore(
+        resolve(metric).name,
+        score,
+        found,
+        baseline,
+        reasons[0] if np.isnan(score) and reasons else why_not,
+    )
+
+
+def _soundly(
+    method: Any,
+    metric: MetricLike,
+    truth: Predictions,
+    answers: list[Predictions],
+    how: dict[str, Any],
+) -> tuple[Any, str]:
+    """An interval or a comparison, or None and the reason that there is no sound one."""
+    needs = resolve(metric).needs
+    responses = [
+        each.ranking
+        if needs == "score"
+        else each.y_score
+        if needs == "probability"
+        else each.y_pred
+        for each in answers
+    ]
+    try:
+        with collecting_reasons():
+            found = method(metric, truth.y_true, *responses, positive=truth.positive, **how)
+    except InputError as error:
+        return None, str(error)
+    return (None, found.why_none) if found.why_none else (found, "")

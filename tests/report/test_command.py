@@ -1,0 +1,111 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import evalhelpers as eh
+from evalhelpers.cli import main
+from evalhelpers.report.preparation import prepare
+
+
+@pytest.fixture
+def table(random):
+    rows = 120
+    size = random.normal(100, 20, rows).round(2)
+    town = random.choice(["Ayr", "Bath", "Cork"], rows)
+    return pd.DataFrame(
+        {
+            "Customer ID": random.permutation(rows) * 7,
+            "sold": pd.date_range("2024-01-13", periods=rows),
+            "size": np.where(np.arange(rows) % 9, size, np.nan),
+            "town": town,
+            "country": "UK",
+            "late": np.where(size + random.normal(0, 15, rows) > 105, "Yes", "No"),
+            "price": np.where(
+                np.arange(rows) == 3,
+                np.nan,
+                3 * size + 40 * (town == "Bath") + random.normal(0, 25, rows),
+            ).round(2),
+        }
+    )
+
+
+@pytest.fixture
+def run(table, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("sales.csv", index=False)
+
+    def command(*arguments, file="sales.csv"):
+        status = main(["report", file, *arguments])
+        return status, *capsys.readouterr()
+
+    return command
+
+
+def test_the_page_lists_all_that_was_left_out(run, tmp_path):
+    status, out, _ = run("--target", "Price", "--time", "sold", "--drop", "late")
+    page = (tmp_path / "sales_report.html").read_text("utf-8")
+    assert status == 0
+    assert "beats the baseline" in out
+    for reason in (
+        "is missing (line 5)",
+        "identifier",
+        "only one value",
+        "--drop names it",
+        "it is the time",
+    ):
+        assert reason in page
+
+
+def test_other_ways_of_saving_give_the_same_figures(run, table):
+    table.to_excel("sales.xlsx", index=False)
+    with open("german.csv", "w", encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
+        file.write("Sales\r\n\r\n")
+        table.to_csv(file, index=False, sep=";", decimal=",", na_rep="n/a", date_format="%d.%m.%Y")
+    arguments = "--target", "late", "--positive", "yes", "--json"
+    found = [
+        json.loads(run(*arguments, file=file)[1])
+        for file in ("sales.csv", "sales.xlsx", "german.csv")
+    ]
+    assert found[0]["positive"] == "Yes"
+    assert found[0]["test"] == found[1]["test"] == found[2]["test"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["--target", "prize"], "Did you mean 'price'"),
+        (["--target", "late"], '--positive "Yes"'),
+        (["--target", "late", "--positive", "maybe"], "'no' and 'yes'"),
+        (["--target", "price", "--positive", "1"], "is a quantity"),
+        (["--target", "price", "--drop", "price"], "is the target"),
+        (["--target", "price", "--time", "town"], "time holds text"),
+        (["--target", "price", "--groups", "town"], "groups"),
+        (["--target", "sold"], "holds dates"),
+        (["--target", "country"], "nothing to predict"),
+        (["--target", "price", "-o", "sales.csv"], "is not a report"),
+        (["--target", "price", "-o", "absent/page.html"], "folder that exists"),
+    ],
+)
+def test_a_users_error_is_one_plain_message(run, arguments, says):
+    status, out, error = run(*arguments)
+    assert (status, out) == (1, "")
+    assert says in error
+    assert "Traceback" not in error
+
+
+def test_a_missing_file(run):
+    status, _, error = run("--target", "price", file="absent.csv")
+    assert status == 1
+    assert "absent.csv" in error
+
+
+def test_few_whole_numbers_are_classes_only_if_each_is_common():
+    cars = eh.load("auto").frame()
+    assert not prepare(cars, "cylinders").classifying  # Only three cars have five.
+    assert prepare(cars, "year").classifying
+    assert not prepare(cars, "year", task="regression").classifying
+    forced = prepare(cars, "cylinders", task="classification")
+    assert set(forced.y) == {4, 6, 8}
+    assert "7 rows were left out" in forced.notes[0]
