@@ -49,7 +49,7 @@ def same(given: Any, expected: Any) -> bool:
 
 
 def as_number(given: Any) -> float | None:
-    if isinstance(given, str) and WRITTEN_NUMBER.fullmatch(text := given.strip()):
+    if isinstance(given, str) and WRITTEN_NUMBER.fullmatch(text := given.strip(" $£€")):
         digits = text.replace(",", "").removesuffix("%").strip()
         return float(digits) / (100 if "%" in text else 1) if digits.strip("+-") else None
     if isinstance(given, Number) and not isinstance(given, complex):
@@ -95,9 +95,8 @@ def written(answer: Any) -> str:
     """A value short enough for a sentence."""
     answer = plain(answer)
     if isinstance(answer, dict):
-        return ", ".join(
-            f"{key}: {written(value)}" for key, value in islice(answer.items(), MOST_SHOWN)
-        )
+        pairs = (f"{key}: {written(value)}" for key, value in islice(answer.items(), MOST_SHOWN))
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(answer, list):
         shown = 3 if answer and isinstance(answer[0], list) and len(answer) > 4 else MOST_SHOWN
         return f"[{', '.join([*map(written, answer[:shown]), *['…'] * (len(answer) > shown)])}]"

@@ -90,14 +90,9 @@ def _value(exercise: Value, answer: Any, reread: str) -> Feedback:
         if same(answer, plain(mistake.wrong())):
             return Feedback("mistake", f"{mistake.says} {reread}", mistake.name)
     number = as_number(answer)
-    if (
-        number is not None
-        and isinstance(expected, float)
-        and 0 < abs(number / (expected or 1) - 1) < 0.1
-    ):
-        return Feedback(
-            "wrong", f"`{written(answer)}` is close. Did you round too much or too early?"
-        )
+    if number and isinstance(expected, float | int) and abs(expected / number - 1) < 0.1:
+        slip = "Look for a small slip, or for rounding too much or too early."
+        return Feedback("wrong", f"`{written(answer)}` is close. {slip}")
     form = _wrong_form(answer if number is None else number, expected)
     return Feedback("wrong", f"`{written(answer)}` is not it. {form or reread}")
 
@@ -135,7 +130,9 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
     ]
     best, mistake = max(matches, key=lambda match: match[0], default=(0, None))
     if mistake and best > agreement and best >= ENOUGH_AGREEMENT * len(cases):
-        return Feedback("mistake", f"{mistake.says} {reread}", mistake.name)
+        error = next((run.error for run in yours if run.error), None)
+        where = f" {_crash(error, answer, 'one input', wanted)}." if error else ""
+        return Feedback("mistake", f"{mistake.says}{where} {reread}", mistake.name)
     case, run, expected = next(
         each for each in zip(cases, yours, right, strict=True) if not each[1].agrees_with(each[2])
     )
@@ -160,7 +157,7 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
             f"With {given}, your function returns `{written(run.returned)}`. {form} "
             f"Look at what you return {_last_line(answer)}",
         )
-    if len(cases) > 2 and all(each.agrees_with(run) for each in yours):
+    if len(cases) > 2 and all(same(each.returned, run.returned) for each in yours):
         form = "It gives that whatever it is passed. Does it use its own arguments?"
     return Feedback(
         "wrong",
