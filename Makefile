@@ -26,6 +26,7 @@ site: .venv/dev-installed
 	$(BIN)/python -m tools.build_site
 
 benchmarks: .venv/dev-installed
+	$(BIN)/pip install --quiet --editable '.[peers]'
 	$(BIN)/python -m benchmarks
 
 $(BIN)/pip:

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-ROUNDS = 9
-LEAST_SECONDS = 0.05
+ROUNDS, SLOW_ROUNDS = 9, 3
+LEAST_SECONDS = 0.02
 
 
 class Race(NamedTuple):
     name: str
     ours: Callable[[], ArrayLike]
     peer: Callable[[], ArrayLike]
-    target: float
+    target: float = 2
+    tolerance: float = 1e-9  # Wider only where the two draw different random samples.
 
 
 class Timing(NamedTuple):
@@ -33,18 +34,22 @@ class Timing(NamedTuple):
         low, high = np.quantile(self.ratios, [0.25, 0.75])
         verdict = "met" if ratio >= self.target else "MISSED"
         return (
-            f"{self.name:<46}{np.median(self.ours) * 1e3:10.3f}{np.median(self.peer) * 1e3:10.2f}"
+            f"{self.name:<58}{np.median(self.ours) * 1e3:10.3f}{np.median(self.peer) * 1e3:10.2f}"
             f"{ratio:8.1f}x  ({low:.1f}-{high:.1f})  {self.target:g}x {verdict}"
         )
 
 
-HEADER = f"{'':<46}{'ours, ms':>10}{'peer, ms':>10}{'ratio':>9}  (quartiles)  target"
+HEADER = f"{'':<58}{'ours, ms':>10}{'peer, ms':>10}{'ratio':>9}  (quartiles)  target"
 
 
 def run(race: Race) -> Timing:
+    began = time.perf_counter()
     answers = np.asarray(race.ours()), np.asarray(race.peer())
-    np.testing.assert_allclose(*answers, rtol=1e-9, err_msg=f"{race.name}: the answers differ")
-    rounds = [(_seconds(race.ours), _seconds(race.peer)) for _ in range(ROUNDS)]
+    count = ROUNDS if time.perf_counter() - began < 0.5 else SLOW_ROUNDS
+    np.testing.assert_allclose(
+        *answers, rtol=race.tolerance, err_msg=f"{race.name}: the answers differ"
+    )
+    rounds = [(_seconds(race.ours), _seconds(race.peer)) for _ in range(count)]
     return Timing(race.name, [r[0] for r in rounds], [r[1] for r in rounds], race.target)
 
 

@@ -1,14 +1,26 @@
-"""Lesson 9's grids against GridSearchCV: same folds, same scores, one core each, with the refit."""
+"""Searches, curves and refits against scikit-learn: same folds, same scores, one core each."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+from mlxtend.evaluate import bias_variance_decomp
 from sklearn.datasets import make_moons
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import fbeta_score, make_scorer
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    StratifiedKFold,
+    cross_val_score,
+    learning_curve,
+    train_test_split,
+    validation_curve,
+)
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -49,3 +61,83 @@ def timings() -> Iterator[Timing]:
     wide = {"svc__C": [0.1, 1, 10, 100, 1000, 10_000], "svc__gamma": [0.0001, 0.001, 0.01, 0.1]}
     svm = make_pipeline(StandardScaler(), SVC())
     yield run(race("tumours: SVM, 6 C × 4 gammas", svm, wide, train, 2, "malignant"))
+    houses = eh.load("houses").frame().sample(2000, random_state=0)
+    rows = eh.Part(houses.drop(columns="price"), houses["price"])
+    yield from map(run, _on_houses(rows.X, rows.y))
+    yield run(_bias_and_variance(rows.take(np.arange(300))))
+
+
+def _on_houses(X: Any, y: Any) -> Iterator[Race]:
+    cv = KFold(5, shuffle=True, random_state=0)
+
+    def searches(name: str, model: Any, grid: Any, rows: int, target: float) -> Race:
+        data = X.head(rows), y.head(rows)
+        return Race(
+            name,
+            lambda: eh.grid_search(model, grid, *data, metric=eh.r2).means,
+            lambda: GridSearchCV(model, grid, cv=cv).fit(*data).cv_results_["mean_test_score"],
+            target,
+            tolerance=1e-6,
+        )
+
+    pipeline = make_pipeline(StandardScaler(), PolynomialFeatures(), Ridge())
+    wide = {"polynomialfeatures__degree": [1, 2, 3, 4], "ridge__alpha": np.logspace(-2, 3, 20)}
+    yield searches("pipeline, 4 degrees × 20 penalties", pipeline, wide, 500, 4)
+    forest, depths, sizes = RandomForestRegressor(10, random_state=0), [4, 8, 12], [200, 800, 1600]
+    yield searches("forest: grid_search", forest, {"max_depth": depths}, 2000, 1)
+    yield Race(
+        "forest: cross_validate",
+        lambda: eh.cross_validate(forest, X, y, metric=eh.r2).scores,
+        lambda: cross_val_score(forest, X, y, cv=cv),
+        target=1,
+    )
+    yield Race(
+        "forest: complexity_curve",
+        lambda: eh.complexity_curve(forest, "max_depth", depths, X, y, metric=eh.r2).validation,
+        lambda: validation_curve(forest, X, y, param_name="max_depth", param_range=depths, cv=cv)[
+            1
+        ].mean(1),
+        target=1,
+    )
+    yield Race(
+        "forest: learning_curve",
+        lambda: eh.learning_curve(forest, X, y, sizes=sizes, metric=eh.r2).validation,
+        lambda: learning_curve(
+            forest, X, y, train_sizes=sizes, cv=cv, shuffle=True, random_state=0
+        )[2].mean(1),
+        target=1,
+    )
+    ridge, alphas = make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [1, 10, 100, 1000]}
+    yield Race(
+        "ridge: cross_validate",
+        lambda: eh.cross_validate(ridge, X, y, metric=eh.r2).scores,
+        lambda: cross_val_score(ridge, X, y, cv=cv),
+    )
+    yield Race(
+        "ridge: nested_cross_validate",
+        lambda: eh.nested_cross_validate(ridge, alphas, X, y, metric=eh.r2).scores,
+        lambda: cross_val_score(GridSearchCV(ridge, alphas, cv=cv), X, y, cv=cv),
+    )
+    yield Race(
+        "split, 2,000 rows",
+        lambda: eh.split(X, y).train.y,
+        lambda: train_test_split(X, y, test_size=0.3, random_state=0)[2],
+    )
+
+
+def _bias_and_variance(rows: eh.Part) -> Race:
+    """The same samples, with each library's own way of writing a cubic."""
+    X, y = rows.X[["size"]].to_numpy(float), rows.y.to_numpy(float)
+    cubic = make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression())
+
+    def ours() -> Any:
+        held_out = eh.Part(X[200:], y[200:])
+        found = eh.bias_variance(eh.polynomial_regression(3), X[:200], y[:200], validation=held_out)
+        return found.error, found.bias_plus_noise, found.variance
+
+    def peer() -> Any:
+        return bias_variance_decomp(
+            cubic, X[:200], y[:200], X[200:], y[200:], loss="mse", num_rounds=200, random_seed=0
+        )
+
+    return Race("bias_variance, cubic, 200 rounds: mlxtend", ours, peer, target=5, tolerance=1e-6)

@@ -46,6 +46,7 @@ from .metrics.reliability import calibration as calibration
 from .models.polynomial import polynomial_classifier as polynomial_classifier
 from .models.polynomial import polynomial_regression as polynomial_regression
 from .plots.dispatch import plot as plot
+from .report.workflow import evaluate as evaluate
 from .selection.cross_validation import cross_validate as cross_validate
 from .selection.curves import complexity_curve as complexity_curve
 from .selection.curves import learning_curve as learning_curve
@@ -56,4 +57,3 @@ from .selection.parts import Part as Part
 from .selection.refits import bias_variance as bias_variance
 from .selection.search import grid_search as grid_search
 from .selection.splits import split as split
-from .report.workflow import evaluate as evaluate

@@ -90,4 +90,5 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         sentences = "<br>".join(map(escape, self._layout()[0]))
         # The classes stop MathJax from reading a label between two dollar signs as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{sentences}</p>{self.table_html()}</div>'
+        content = f"<p>{sentences}</p>{self.table_html()}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'

@@ -34,7 +34,8 @@ def enough_rows() -> Explorer:
         picture, (left, right) = stage(
             2,
             f"On {rows:,} houses, knowing the {feature} {verdict}",
-            f"RMSE falls by {found.difference:.0f}, with an interval of {found.low:.0f} to {found.high:.0f}.",
+            f"RMSE falls by {found.difference:.0f}, "
+            f"with an interval of {found.low:.0f} to {found.high:.0f}.",
         )
         dress(left, feature, "price (thousand dollars)")
         shown = Part(parts.train.X.head(500), parts.train.y.head(500))

@@ -28,7 +28,7 @@ def read_table(
 
     `frame.attrs["notes"]` says what was left out or reinterpreted. `decimal` ("." or ",") and
     `day_first` are needed only if nothing in the file shows what 1.234 or 01/02/2024 means.
-    `sheet` is a name, or a number counted from 1. Columns named in `as_text` stay as they were typed.
+    `sheet` is a name, or a number counted from 1. Columns named in `as_text` stay as typed.
     """
     if decimal not in (None, *MARKS):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')

@@ -6,8 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evalhelpers.errors import InputError
-from evalhelpers.plots import of_scores  # noqa: F401 (it registers its drawings)
-from evalhelpers.plots import of_inference  # noqa: F401  Registers its drawings.
+from evalhelpers.plots import (
+    of_inference,  # noqa: F401  Registers its drawings.
+    of_scores,  # noqa: F401 (it registers its drawings)
+)
 from evalhelpers.plots.of_results import drawing
 from evalhelpers.plots.picture import panels
 from evalhelpers.plots.style import INK, LABEL_SIZE, plain

@@ -32,12 +32,14 @@ def against_baseline(found: Comparison | None, name: str, higher_is_better: bool
     if low > 0:
         return Finding(
             "better",
-            f"The model beats the baseline: its {name} is better by between {show(low)} and {show(high)}.",
+            f"The model beats the baseline: its {name} is "
+            f"better by between {show(low)} and {show(high)}.",
         )
     if high < 0:
         return Finding(
             "worse",
-            f"The model is worse than the baseline: its {name} is behind by between {show(-high)} and {show(-low)}.",
+            f"The model is worse than the baseline: its {name} is "
+            f"behind by between {show(-high)} and {show(-low)}.",
         )
     return Finding(
         UNKNOWN,
@@ -56,7 +58,8 @@ def _as_share(scores: np.ndarray, curve: LearningCurve, baseline: float) -> np.n
 def fit(curve: LearningCurve, baseline: float, by_time: bool) -> Finding:
     scores = np.array([curve.train[-1], curve.validation[-1]])
     train, validation = _as_share(scores, curve, baseline)
-    both = f"{curve.metric.name} is {show(scores[0])} on its training rows and {show(scores[1])} on held-out folds"
+    both = f"{curve.metric.name} is {show(scores[0])} on its training rows "
+    both += f"and {show(scores[1])} on held-out folds"
     gaps = _as_share(curve.scores[:, -1], curve, baseline) - train
     if not np.isfinite(validation - train):
         return Finding(UNKNOWN, f"These data cannot tell whether it overfits: {both}.")

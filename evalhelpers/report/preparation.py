@@ -104,7 +104,8 @@ def _is_classification(y: "pd.Series[Any]", task: str | None, notes: list[str]) 
     classes = bool(counts.min() >= LEAST_IN_A_CLASS)
     taken, other = ("classes", "regression") if classes else ("a quantity", "classification")
     notes.append(
-        f"The {len(counts)} whole numbers in {y.name!r} were taken as {taken}. If that is wrong, pass --task {other}."
+        f"The {len(counts)} whole numbers in {y.name!r} were taken as {taken}. "
+        f"If that is wrong, pass --task {other}."
     )
     return classes
 
@@ -118,7 +119,7 @@ def _without_rare_classes(table: pd.DataFrame, target: str, notes: list[str]) ->
             f"{LEAST_IN_A_CLASS} rows ({listing(rare) if rare else 'none'}). A report needs 2 to "
             f"{MOST_CLASSES} classes with at least that many. Merge classes, or collect more rows."
         )
-    why = f"a class needs {LEAST_IN_A_CLASS} rows to be evaluated, which rules out {listing(rare or [''])}"
+    why = f"a class needs {LEAST_IN_A_CLASS} rows, which rules out {listing(rare or [''])}"
     return _without(table, table[target].isin(rare), why, notes)
 
 

@@ -12,12 +12,12 @@ from evalhelpers.inputs.options import random_seed, row_count, whole_number
 from evalhelpers.inputs.tables import Table, copy_of
 from evalhelpers.inputs.vectors import Array, Floats, Indices, numbers, same_rows
 from evalhelpers.selection.decomposition import BiasVariance, decompose_squared, decompose_zero_one
-from evalhelpers.selection.estimators import Model, check_refittable
+from evalhelpers.selection.estimators import Model, check_refittable, configured, identity
 from evalhelpers.selection.layout import layout
 from evalhelpers.selection.loop import Loop, Trial
 from evalhelpers.selection.parts import Part
 from evalhelpers.selection.splits import deal
-from evalhelpers.selection.steps import candidates
+from evalhelpers.selection.steps import Candidate, candidates
 from evalhelpers.selection.study import Study
 
 HELD_OUT = 0.3
@@ -64,11 +64,15 @@ def bias_variance(
         noise -= noise.mean()
         samples = (Part(train.X, signal + random.choice(noise, len(train))) for _ in range(rounds))
 
-    def predictions() -> Iterator[ArrayLike]:
+    fixed, seeds = candidates(model, [{}], study.seed), np.random.default_rng(study.seed)
+    is_random = identity(configured(model, {}, 0)) != identity(configured(model, {}, 1))
+
+    def entrant() -> list[Candidate]:
         # A new seed each round, as a model's own randomness is part of its variance.
-        trials = (
-            Trial(s, held_out, candidates(model, [{}], random.randint(2**31))) for s in samples
-        )
+        return candidates(model, [{}], int(seeds.integers(2**31))) if is_random else fixed
+
+    def predictions() -> Iterator[ArrayLike]:
+        trials = (Trial(s, held_out, entrant()) for s in samples)
         for outcome in Loop(study.scorer, jobs, keep_answers=True).run(trials, rounds, "Refits"):
             outcome.raise_failure(f"in round {outcome.trial + 1}")
             assert outcome.answers is not None

@@ -78,7 +78,9 @@ def test_each_number_in_the_prose_stands_in_the_code_or_its_output(notebook):
         if "exercise" in cell.metadata:  # Its numbers are the question's own.
             continue
         prose = re.sub(
-            r"\$\$.*?\$\$|\$.*?\$|`.*?`|\[\d+\. .*?\]|\]?\(\d\d_.*?\)|(?m:^#.*)|[Ll]essons? \d+", "", cell.source
+            r"\$\$.*?\$\$|\$.*?\$|`.*?`|\[\d+\. .*?\]|\]?\(\d\d_.*?\)|(?m:^#.*)|[Ll]essons? \d+",
+            "",
+            cell.source,
         )
         for found in NUMBER.findall(prose):
             written = found.rstrip(",_")

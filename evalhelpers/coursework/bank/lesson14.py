@@ -84,7 +84,7 @@ FILL_THE_GAPS = Function(
         Mistake(
             "lets a gap spoil the median",
             lambda train, held_out: _filled_with(np.median(train), held_out),
-            "One `nan` in the training rows makes your median `nan`. NumPy has one that skips gaps.",
+            "One `nan` in the training rows makes your median `nan`. Skip the gaps.",
         ),
     ],
     hints=(
@@ -196,7 +196,7 @@ SECOND_ATTEMPT = Choice(
         "Which numbers did your colleague look at in order to choose?",
         "Think of the room full of coin tossers in lesson 8.",
     ),
-    why="The golden rule covers every decision, including those made between two runs of a program.",
+    why="The golden rule covers every decision, even one made between two runs of a program.",
 )
 
 QUIZ = [
