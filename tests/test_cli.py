@@ -1,3 +1,7 @@
+import subprocess
+import sys
+
+import pytest
 from jupyterlab.labapp import LabApp
 
 from evalhelpers.cli import main
@@ -29,3 +33,26 @@ def test_start_opens_the_first_lesson_in_that_folder(tmp_path, monkeypatch):
     main(["start", "course"])
     assert tmp_path.cwd() == tmp_path / "course"
     assert launched[0].endswith("/lab/tree/00_start_here.ipynb")
+
+
+@pytest.mark.parametrize("command", ["assign", "grade"])
+def test_without_nbgrader_the_message_says_how_to_install_it(command, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "nbgrader", None)
+    assert main([command, "anything"]) == 1
+    assert 'pip install "evalhelpers[grading]"' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [("assign", "cannot use missing: No such file"), ("grade", "no course in assignments")],
+)
+def test_a_wrong_path_gives_a_plain_message(command, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main([command, "missing"]) == 1
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_command_loads_nothing_heavy_until_it_is_needed():
+    code = "import sys, evalhelpers.cli; print({'numpy', 'nbgrader'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,1 @@
+"""Graded assignments: `evalhelpers assign` and `evalhelpers grade`."""

@@ -1,0 +1,1 @@
+"""A module for each week, with `draw(random)` for a student's data and `problems(**data)`."""
