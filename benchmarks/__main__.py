@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.race import HEADER
 
-SUITES = ["metrics", "search", "explorers"]
+SUITES = ["metrics", "search", "explorers", "grading"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
