@@ -1,14 +1,21 @@
 """The `evalhelpers` command."""
 
 import argparse
+import io
 import os
+import re
+import signal
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from evalhelpers.course import copy_course
+from evalhelpers.errors import InputError
 from evalhelpers.locations import lessons
+
+WEEKS = (1, 2, 3)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,8 +28,142 @@ def main(arguments: Sequence[str] | None = None) -> int:
     start = commands.add_parser("start", help=about, description=about)
     start.add_argument("folder", type=Path, metavar="DIR", help="no file in it is ever overwritten")
     start.add_argument("--no-launch", action="store_true", help="only copy the lessons")
+    about = "write each student's assignments, and your answer keys"
+    _assign_options(commands.add_parser("assign", help=about, description=about))
+    about = "mark submitted notebooks, which runs the students' code under your account"
+    _grade_options(commands.add_parser("grade", help=about, description=about))
+    about = "evaluate a few standard models on a CSV or xlsx table, and write a one-page report"
+    _report_options(commands.add_parser("report", help=about, description=about))
     given = parser.parse_args(arguments)
-    return _start(given.folder.expanduser(), launch=not given.no_launch)
+    if given.command == "start":
+        return _start(given.folder.expanduser(), launch=not given.no_launch)
+    return _with_plain_errors(given)
+
+
+def _report_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("table", type=_path, metavar="TABLE")
+    add("--target", required=True, metavar="COLUMN", help="what to predict")
+    add("--positive", metavar="CLASS", help="the class to detect")
+    add("--groups", metavar="COLUMN", help="hold out whole groups of this column")
+    add("--time", metavar="COLUMN", help="hold out the latest rows by this column")
+    for name, about in (
+        ("--drop", "not to be features"),
+        ("--text", "categories that look like numbers"),
+    ):
+        add(
+            name, nargs="+", action="extend", default=[], metavar="COLUMN", help=f"columns: {about}"
+        )
+    add("--task", choices=["regression", "classification"], help="for a target of whole numbers")
+    add("--metric", metavar="NAME", help="what to choose and judge by, such as mae or f1")
+    add("-o", "--output", type=_path, metavar="FILE", help="the page (default: TABLE_report.html)")
+    add("--json", action="store_true", help="print the figures, and write a page only with -o")
+    add("--encoding", default="utf-8", help="the table's (default: utf-8)")
+    add("--sheet", help="of a workbook: a name, or a number from 1")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="if 1.234 is ambiguous")
+    add("--day-first", action="store_true", default=None, help="if 01/02/2024 is in February")
+    add("--month-first", action="store_false", dest="day_first", help="if it is in January")
+    parser.set_defaults(run=_report)
+
+
+def _assign_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("roster", type=_path, metavar="ROSTER.csv", help="ids and names")
+    parser.add_argument("--week", type=int, choices=WEEKS, help="only this week (default: all)")
+    parser.add_argument("--encoding", default="utf-8", help="the roster's (default: utf-8)")
+    parser.add_argument("--id-column", metavar="HEADING", help="if the ids' heading is unusual")
+    _course_option(parser)
+    parser.set_defaults(run=_assign)
+
+
+def _grade_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=_path, metavar="FOLDER", help="or a zip; it is only read")
+    parser.add_argument("--week", type=int, choices=WEEKS, help="refuse other weeks' notebooks")
+    for name, unit, default, about in (
+        ("--timeout", "SECONDS", 30, "for one cell (default: 30)"),
+        ("--memory", "MB", 2000, "for one notebook (default: 2000)"),
+        ("--jobs", "N", None, "notebooks at a time (default: one for each core)"),
+    ):
+        parser.add_argument(name, type=_count, metavar=unit, default=default, help=about)
+    _course_option(parser)
+    parser.set_defaults(run=_grade)
+
+
+def _course_option(parser: argparse.ArgumentParser) -> None:
+    about = "where everything is kept (default: assignments)"
+    parser.add_argument("--course", type=_path, metavar="DIR", default="assignments", help=about)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 1_000_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1,000,000")
+    return int(text)
+
+
+def _with_plain_errors(given: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="replace")
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if given.command != "report" and not find_spec("nbgrader"):
+            raise InputError(
+                "Assignments need nbgrader. In a clone of the course, run: "
+                'python -m pip install ".[grading]"'
+            )
+        return int(given.run(given))
+    except InputError as error:
+        print(f"evalhelpers: {error}", file=sys.stderr)
+    except OSError as error:
+        where = error.filename2 or error.filename or "a file"
+        print(f"evalhelpers: cannot use {where}: {error.strerror}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        resume = " Run the same command to carry on from here." * (given.command == "grade")
+        print(f"\nStopped.{resume}", file=sys.stderr)
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    return 1
+
+
+def _report(given: argparse.Namespace) -> int:
+    from evalhelpers.report.command import report
+
+    report(given)
+    return 0
+
+
+def _assign(given: argparse.Namespace) -> int:
+    from evalhelpers.coursework.grading.assign import assign
+    from evalhelpers.coursework.grading.folder import CourseFolder
+    from evalhelpers.coursework.grading.roster import read_roster
+
+    roster = read_roster(given.roster, encoding=given.encoding, id_column=given.id_column)
+    course = CourseFolder(given.course)
+    added, kept = assign(roster, course, [given.week] if given.week else WEEKS)
+    print(f"Students: {len(roster)}, starting with {roster[0]}.")
+    print(f"Notebooks to hand out: {course.handouts} ({added} new, {kept} unchanged).")
+    print(f"Answer keys: {course.keys}. Keep {course.instructor} to yourself, and back it up.")
+    return 0
+
+
+def _grade(given: argparse.Namespace) -> int:
+    from evalhelpers.coursework.grading.folder import CourseFolder
+    from evalhelpers.coursework.grading.grade import grade
+    from evalhelpers.coursework.grading.kernel import Limits
+
+    course, limits = CourseFolder(given.course), Limits(given.timeout, given.memory)
+    print("Grading runs the students' code under your account.", flush=True)
+    graded = grade(given.folder, course, limits, week=given.week, jobs=given.jobs)
+    for files, cause in graded.troubles:
+        # Students choose these words, and a terminal would obey control characters in them.
+        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"- {files}: {cause}"))
+    print(f"Notebooks marked: {graded.marked} now, {graded.kept} earlier.")
+    print(f"Gradebook: {course.gradebook}\nClass page: {course.class_page}")
+    print(f"Feedback pages: {course.feedback}")
+    return 1 if graded.failed else 0
 
 
 def _start(folder: Path, *, launch: bool) -> int:
