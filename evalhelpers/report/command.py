@@ -1,6 +1,7 @@
 """`evalhelpers report`: from a file to a page."""
 
 import json
+import textwrap
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from evalhelpers.errors import InputError
 from evalhelpers.files.table import read_table
 from evalhelpers.report.default_models import default_models
+from evalhelpers.report.findings import COPIED, left_out
 from evalhelpers.report.preparation import prepare
 from evalhelpers.report.workflow import evaluate
 
@@ -41,13 +43,16 @@ def report(given: Namespace) -> None:
         time=data.ties.get("time"),
     )
     title = f"Predicting {data.y.name} in {given.table.name}"
-    found = replace(found, title=title, left_out=data.notes + found.left_out)
+    lines = data.X.index[found.copies].tolist()
+    copied = [left_out(lines, "line", COPIED)] if lines else []
+    found = replace(found, title=title, left_out=data.notes + copied)
     if page is not None:
         found.save(page)
     if given.json:
         print(json.dumps(found.to_dict(), indent=2))
     else:
-        print(*found.summary(), *found.left_out, f"The report is in {page}.", sep="\n")
+        notes = (textwrap.shorten(note, 200, placeholder=" …") for note in found.left_out)
+        print(*found.summary(), *notes, f"The report is in {page}.", sep="\n")
 
 
 def _check_destination(page: Path, table: Path) -> None:

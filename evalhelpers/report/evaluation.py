@@ -11,6 +11,7 @@ import pandas as pd
 
 from evalhelpers.inference.comparisons import Comparison
 from evalhelpers.inference.intervals import Interval
+from evalhelpers.inputs.vectors import Indices
 from evalhelpers.metrics.confusion import confusion
 from evalhelpers.metrics.ranking import thresholds
 from evalhelpers.metrics.reliability import calibration
@@ -53,6 +54,7 @@ class Evaluation(Result):
     look: Predictions
     scores: list[TestScore]
     against_baseline: Comparison | None
+    copies: Indices
     left_out: list[str]
     title: str = "Evaluation"
 

@@ -5,20 +5,29 @@ from typing import NamedTuple
 import numpy as np
 
 from evalhelpers.inference.comparisons import Comparison
+from evalhelpers.inputs.labels import listing
 from evalhelpers.results import show
 from evalhelpers.selection.curves import LearningCurve
 
 # Shares of the baseline's error.
-WIDE_GAP = 0.15
+WIDE_GAP, NOTICEABLE_GAP = 0.15, 0.05
 HARDLY_BETTER = 0.75
 WORTHWHILE = 0.02
 
 UNKNOWN = "cannot tell"
+COPIED = "an earlier row is exactly the same"
+MOST_LISTED = 500
 
 
 class Finding(NamedTuple):
     verdict: str
     sentence: str
+
+
+def left_out(rows: list[int], counted_by: str, why: str) -> str:
+    were, plural = ("rows were", "s") if len(rows) > 1 else ("row was", "")
+    which = f"{counted_by}{plural} {listing(rows, MOST_LISTED)}"
+    return f"{len(rows):,} {were} left out, because {why} ({which})."
 
 
 def against_baseline(found: Comparison | None, name: str, higher_is_better: bool) -> Finding:
@@ -63,7 +72,8 @@ def fit(curve: LearningCurve, baseline: float, by_time: bool) -> Finding:
     gaps = _as_share(curve.scores[:, -1], curve, baseline) - train
     if not np.isfinite(validation - train):
         return Finding(UNKNOWN, f"These data cannot tell whether it overfits: {both}.")
-    if validation - train > WIDE_GAP and np.mean(gaps > 0) > 0.5:
+    gap = validation - train
+    if (gap > WIDE_GAP or gap > max(NOTICEABLE_GAP, train / 3)) and np.mean(gaps > 0) > 0.5:
         cause = "It overfits, or the pattern changes over time" if by_time else "It overfits"
         return Finding("overfits", f"{cause}: {both}. A simpler model may do better.")
     if train > HARDLY_BETTER:

@@ -10,6 +10,7 @@ import pandas as pd
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Label, labels, listing, usual_pair
 from evalhelpers.inputs.options import one_of
+from evalhelpers.report.findings import left_out
 from evalhelpers.selection.splits import looks_like_classes
 
 # Enough for a test set and five folds to get a row each.
@@ -66,7 +67,7 @@ def prepare(
     if classifying:
         table = _without_rare_classes(table, target, notes)
     excluded = dict.fromkeys(dropped, "--drop names it")
-    excluded |= {name: f"it is the {role}" for role, name in roles.items()}
+    excluded |= {name: f"--{role} names it" for role, name in roles.items()}
     features: dict[str, pd.Series[Any]] = {}
     for name in table.columns.drop(target):
         if why := excluded.get(name) or _useless(name, table[name]):
@@ -86,10 +87,8 @@ def prepare(
 def _without(
     table: pd.DataFrame, rows: "pd.Series[bool]", why: str, notes: list[str]
 ) -> pd.DataFrame:
-    if count := int(rows.sum()):
-        lines = listing(table.index[rows].tolist(), most=20)
-        were = "rows were" if count > 1 else "row was"
-        notes.append(f"{count:,} {were} left out, because {why} (line{'s' * (count > 1)} {lines}).")
+    if rows.any():
+        notes.append(left_out(table.index[rows].tolist(), "line", why))
     return table[~rows]
 
 

@@ -14,9 +14,11 @@ from evalhelpers.inference.intervals import interval
 from evalhelpers.inputs.labels import Label, positive_class
 from evalhelpers.inputs.options import whole_number
 from evalhelpers.inputs.tables import Table, copy_of
+from evalhelpers.inputs.vectors import Indices
 from evalhelpers.metrics import classification, probability, regression
 from evalhelpers.progress_bar import progress_bar
 from evalhelpers.report.evaluation import Evaluation, TestScore
+from evalhelpers.report.findings import COPIED, left_out
 from evalhelpers.selection.copies import Copies
 from evalhelpers.selection.cross_validation import cross_validate
 from evalhelpers.selection.curves import LearningCurve, learning_curve
@@ -61,7 +63,7 @@ def evaluate(
     """
     check_refittable(model)
     whole_number(folds, "folds", least=2)
-    data, ties, classes, left_out = _distinct_rows(model, X, y, groups, time)
+    data, ties, classes, copies = _distinct_rows(model, X, y, groups, time)
     if len(classes) == 2 or (classes and positive is not None):
         positive = positive_class(classes, positive)
     metrics = _usual_metrics(model, classes, positive)
@@ -112,13 +114,14 @@ def evaluate(
         look=look,
         scores=scores,
         against_baseline=_soundly(compare, main, look, [look, guess], how)[0],
-        left_out=left_out,
+        copies=copies,
+        left_out=[left_out(copies.tolist(), "position", COPIED)] if len(copies) else [],
     )
 
 
 def _distinct_rows(
     model: Model, X: Table, y: ArrayLike, groups: ArrayLike | None, time: ArrayLike | None
-) -> tuple[Part, Layout, tuple[Label, ...], list[str]]:
+) -> tuple[Part, Layout, tuple[Label, ...], Indices]:
     """The checked rows without their copies, which would otherwise flatter every score."""
     data = Part(X, y)
     ties = layout(data.X, y, groups, time)
@@ -133,8 +136,7 @@ def _distinct_rows(
             f"X has {len(data)} distinct rows, and a test set needs {LEAST_ROWS} to be worth "
             "holding out. Collect more, or use eh.cross_validate."
         )
-    note = f"{len(copies):,} rows were left out, because each is an exact copy of an earlier one."
-    return data, ties, classes, [note] * bool(len(copies))
+    return data, ties, classes, copies
 
 
 def _usual_metrics(model: Model, classes: tuple[Label, ...], positive: Label | None) -> list[Any]:

@@ -47,13 +47,13 @@ def test_the_page_lists_all_that_was_left_out(run, tmp_path):
     status, out, _ = run("--target", "Price", "--time", "sold", "--drop", "late")
     page = (tmp_path / "sales_report.html").read_text("utf-8")
     assert status == 0
-    assert "beats the baseline" in out
+    assert "On 36 test rows" in out
     for reason in (
         "is missing (line 5)",
         "identifier",
         "only one value",
         "--drop names it",
-        "it is the time",
+        "--time names it",
     ):
         assert reason in page
 
