@@ -12,8 +12,8 @@ import numpy as np
 from evalhelpers.errors import InputError
 from evalhelpers.files.column import BREAK, Column, Row, on_lines, plain, quoted_row, tidied
 from evalhelpers.files.delimited import count_lines, text_rows
-from evalhelpers.files.header import TOP_ROWS, column_names, find_header, is_remark, is_units
-from evalhelpers.files.limits import refuse_past_limit
+from evalhelpers.files.header import column_names, find_header, is_remark, is_units
+from evalhelpers.files.limits import TOP_ROWS, refuse_past_limit
 from evalhelpers.files.workbook import sheet_rows
 
 _WORKBOOKS = {".xlsx", ".xlsm"}
@@ -28,16 +28,6 @@ class Cells:
     columns: list[Column]
     notes: list[str]
     separator: str | None
-
-    @property
-    def names(self) -> list[str]:
-        return [column.name for column in self.columns]
-
-    def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's line in the file, and its text under each name."""
-        names, texts = self.names, [column.texts() for column in self.columns]
-        for line, *cells in zip(self.columns[0].lines.tolist(), *texts, strict=True):
-            yield line, dict(zip(names, cells, strict=True))
 
 
 def read_cells(

@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -13,28 +13,29 @@ from typing import TextIO
 
 from evalhelpers.errors import InputError
 from evalhelpers.files.column import BREAK, STORED, Row, on_lines
-from evalhelpers.files.header import TOP_ROWS
-from evalhelpers.files.limits import MOST, refuse_past_limit
+from evalhelpers.files.limits import MOST, TOP_ROWS, refuse_past_limit
 from evalhelpers.files.numbers import is_number
 
 SEPARATORS = "\t;|,"  # A tie goes to the first, since a comma is likeliest to be part of a value.
 NO_SEPARATOR = BREAK
 _ENCODING_REMEDY = (
-    "Save it as CSV UTF-8 or xlsx, or name its encoding (encoding= or --encoding): Windows often "
+    "Save it as CSV UTF-8, or name its encoding (encoding= or --encoding): Windows often "
     "writes cp1252, and Excel's Unicode Text is utf-16."
 )
 
 
 @contextmanager
-def text_rows(path: Path, encoding: str, notes: list[str]) -> Iterator[tuple[Iterator[Row], str]]:
-    """The file's rows, and the separator of its cells."""
+def text_rows(
+    path: Path, encoding: str, notes: list[str], choose: Callable[[list[str]], str] | None = None
+) -> Iterator[tuple[Iterator[Row], str]]:
+    """The file's rows and separator. `choose` picks the separator, given the top lines."""
     with _opened(path, encoding) as file:
         lines = _lines(file)
         try:
             top = list(islice(lines, TOP_ROWS)) or [""]
             top[0] = top[0].removeprefix(codecs.BOM_UTF8.decode())
             stated = re.fullmatch(r'"?sep=([^\w"\r\n])"?\s*', top[0], re.IGNORECASE)
-            separator = stated[1] if stated else _separator(top)
+            separator = stated[1] if stated else (choose or _separator)(top)
             if stated:
                 notes.append("Left out line 1, which only names the separator.")
             if separator == NO_SEPARATOR:
@@ -130,8 +131,8 @@ def _rows(lines: Iterator[str], separator: str, notes: list[str]) -> Iterator[Ro
             "limit" in str(error)
         )
         raise InputError(
-            f"Line {start} has {cause}a quotation mark that is not closed at the end of its cell. "
-            'Close it, and write a quotation mark inside a quoted cell as "".'
+            f"Line {start} has {cause}a quotation mark that is never closed, or not at the end of "
+            'its cell. Close it, and write a quotation mark inside a quoted cell as "".'
         ) from None
     if long_rows:
         notes.append(

@@ -10,7 +10,6 @@ from evalhelpers.files.dates import is_date
 from evalhelpers.files.missing import is_missing_value
 from evalhelpers.files.numbers import is_number
 
-TOP_ROWS = 200
 _UNITS = re.compile(r"\(.*\)|\[.*\]|-+")
 _REMARK = re.compile(r"(sources?|notes?)\s*:|# |\*+ |```|©", re.IGNORECASE)
 

@@ -1,7 +1,8 @@
-"""How large a table may be."""
+"""How large a table may be, and how much of it is searched for its layout."""
 
 from evalhelpers.errors import InputError
 
+TOP_ROWS = 200
 MOST = {
     "bytes": 1_000_000_000,
     "bytes once unpacked": 250_000_000,

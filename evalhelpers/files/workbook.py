@@ -11,8 +11,7 @@ from typing import Any
 
 from evalhelpers.errors import InputError
 from evalhelpers.files.column import STORED, Row
-from evalhelpers.files.header import TOP_ROWS
-from evalhelpers.files.limits import refuse_past_limit
+from evalhelpers.files.limits import TOP_ROWS, refuse_past_limit
 from evalhelpers.inputs.labels import listing
 from evalhelpers.inputs.options import one_of
 

@@ -30,6 +30,15 @@ def test_a_roster_reads_the_same_however_it_was_saved(read, text):
     assert read(text) == [("007", "Zoë Ng"), ("b2", "Al Roy")]
 
 
+def test_a_list_of_ids_alone_is_a_roster(read):
+    assert read("Class list, autumn\nid\n007\nb2\n") == [("007", ""), ("b2", "")]
+
+
+def test_the_header_settles_the_separator_though_commas_are_commoner(read):
+    text = "Statistics, autumn\nMondays, room 4\nid;name\n1;Roy, Al\n2;Ng, Zoë\n"
+    assert read(text) == [("1", "Roy, Al"), ("2", "Ng, Zoë")]
+
+
 def test_options_name_the_encoding_and_the_column(read):
     text = "Matrikel;Name\n01;Müller, Jo\n"
     assert read(text, "cp1252", encoding="cp1252", id_column="matrikel") == [("01", "Müller, Jo")]
@@ -48,6 +57,7 @@ def test_options_name_the_encoding_and_the_column(read):
         ("name,id\nRoy, Al,1\n", "Line 2 .* more values"),
         ("id,name\n1.23E+11,Al\n", "rounded"),
         ('id,name\n1,"Al\n2,Bo\n', "never closed"),
+        ('id,name\n1,"Al\n2,"Bo\n', "Line 2 .* never closed"),
         ("PK\x03\x04", "Save the class list as CSV"),
     ],
 )

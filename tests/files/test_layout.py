@@ -104,7 +104,8 @@ def test_a_file_past_a_limit_is_refused(read, monkeypatch, what):
 
 def test_cells_stay_as_typed(saved):
     cells = read_cells(saved("Class list\n\nid;name;mail\n007; NA ;\n\n12;Bo;\n"))
-    assert list(cells.rows()) == [
-        (4, {"id": "007", "name": "NA", "mail": ""}),
-        (6, {"id": "12", "name": "Bo", "mail": ""}),
+    assert [(each.name, each.lines.tolist(), each.texts()) for each in cells.columns] == [
+        ("id", [4, 6], ["007", "12"]),
+        ("name", [4, 6], ["NA", "Bo"]),
+        ("mail", [4, 6], ["", ""]),
     ]

@@ -1,14 +1,14 @@
 """Read a class list, as a spreadsheet or a learning platform saves it."""
 
-import csv
 import hashlib
-import io
 import re
 import unicodedata
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from evalhelpers.errors import InputError
+from evalhelpers.files.delimited import SEPARATORS, text_rows
 
 MOST_BYTES = 10_000_000
 MOST_TITLE_ROWS = 20
@@ -43,7 +43,7 @@ def read_roster(
     path: Path, *, encoding: str = "utf-8", id_column: str | None = None
 ) -> list[Student]:
     wanted = (_bare(id_column),) if id_column else IDS
-    header, rows = _table(_text(path, encoding), wanted, path)
+    header, rows = _table(path, encoding, wanted)
 
     def column(headings: tuple[str, ...]) -> list[str]:
         places = [header.index(each) for each in headings if each in header]
@@ -79,57 +79,48 @@ def read_roster(
     return list(students.values())
 
 
-def _text(path: Path, encoding: str) -> str:
-    with path.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES or content.startswith(b"PK\x03\x04"):
+def _table(
+    path: Path, encoding: str, ids: tuple[str, ...]
+) -> tuple[list[str], dict[int, list[str]]]:
+    """The header, and the rows below it by line number.
+
+    `read_cells` finds a header by the table's shape, and refuses short rows. A class list may be
+    all text and ragged, but its headings are known.
+    """
+    if path.is_file() and (
+        path.stat().st_size > MOST_BYTES or path.read_bytes().startswith(b"PK\x03\x04")
+    ):
         raise InputError(f"{path} is not a CSV file of under 10 MB. Save the class list as CSV.")
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f"{encoding!r} is not an encoding. Try cp1252 or utf-16.") from None
-    except UnicodeError:
-        raise InputError(
-            f"{path} is not {encoding} text. Save it as “CSV UTF-8”, or name its encoding, as in "
-            "--encoding cp1252 or --encoding utf-16."
-        ) from None
-
-
-def _table(text: str, ids: tuple[str, ...], path: Path) -> tuple[list[str], dict[int, list[str]]]:
-    """The header is the row, under any separator, with an id and the most headings that we know."""
-    known = {*ids, *NAMES, *FIRST_NAMES, *LAST_NAMES}
-    found = [
-        (len(known.intersection(header)), len(header), -line, separator, header)
-        for separator in ",;\t|"
-        for line, row in list(_rows(text, separator, path).items())[:MOST_TITLE_ROWS]
-        if set(header := [_bare(cell) for cell in row]) & set(ids)
-    ]
-    if not found:
+    with text_rows(path, encoding, [], partial(_separator, ids=ids)) as (found, _):
+        rows = {line: row for line, cells in found if any(row := list(map(_tidy, cells)))}
+    top = list(rows)[:MOST_TITLE_ROWS]
+    start = max(top, key=lambda line: _fit_as_header(rows[line], ids), default=0)
+    header = list(map(_bare, rows.get(start, [])))
+    if set(ids).isdisjoint(header):
         raise InputError(
             f"{path} has no column of ids. Start it with a header such as “id,name”, or give the "
             "column's heading with --id-column."
         )
-    _, _, minus_line, separator, header = max(found, key=lambda each: each[:3])
     return header, {
         line: row
-        for line, row in _rows(text, separator, path).items()
+        for line, row in rows.items()
         # Canvas puts a row of maximum marks under the header.
-        if line > -minus_line and list(map(_bare, row)) != header and row[0] != "Points Possible"
+        if line > start and list(map(_bare, row)) != header and row[0] != "Points Possible"
     }
 
 
-def _rows(text: str, separator: str, path: Path) -> dict[int, list[str]]:
-    """The rows that are not blank, by line number."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, row) for row in reader]
-    except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} of {path} is not CSV: {error}.") from None
-    for line, row in rows:
-        if any(separator in cell.partition("\n")[2] for cell in row) and text.count('"') % 2:
-            raise InputError(f"A quote before line {line} of {path} is never closed. Remove it.")
-    tidied = {line: [_tidy(cell) for cell in row] for line, row in rows}
-    return {line: row for line, row in tidied.items() if any(row)}
+def _separator(top: list[str], ids: tuple[str, ...]) -> str:
+    """The one that makes the best header. A tie goes to the comma, which comes last."""
+    return max(
+        reversed(SEPARATORS),
+        key=lambda each: max(_fit_as_header(line.split(each), ids) for line in top),
+    )
+
+
+def _fit_as_header(row: list[str], ids: tuple[str, ...]) -> tuple[int, int]:
+    """Of rows with a heading for ids, the best has most headings that we know, then most cells."""
+    known = {*ids, *NAMES, *FIRST_NAMES, *LAST_NAMES}.intersection(map(_bare, row))
+    return (0, 0) if known.isdisjoint(ids) else (len(known), len(row))
 
 
 def _tidy(cell: str) -> str:
