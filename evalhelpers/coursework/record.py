@@ -5,9 +5,10 @@ The format is {"version": 1, "done": [names]}. Nothing that goes wrong with it m
 
 import json
 import os
-import tempfile
 import time
 from pathlib import Path
+
+from evalhelpers.coursework.saving import write_whole
 
 VERSION = 1
 FILE_NAME = "evalhelpers_progress.json"
@@ -35,10 +36,7 @@ class Record:
             return
         text = json.dumps({"version": VERSION, "done": sorted(self._done)}, indent=1)
         try:
-            with tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".progress") as folder:
-                draft = Path(folder, FILE_NAME)
-                draft.write_text(text, "utf-8")
-                draft.replace(self._path)
+            write_whole(self._path, text)
         except OSError as error:
             self.trouble = f"{self._path.name} cannot be written ({error.strerror})."
 

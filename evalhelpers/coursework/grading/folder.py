@@ -11,6 +11,7 @@ from typing import Any
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.outcome import Outcome
 from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.saving import write_whole
 from evalhelpers.errors import InputError
 
 VERSION = 1
@@ -80,14 +81,8 @@ class CourseFolder:
 
 
 def write(path: Path, text: str) -> None:
-    """All of it or none of it, whenever the program is stopped."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
-    try:
-        draft.write_bytes(text.encode("utf-8", "replace"))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, text)
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
