@@ -22,7 +22,7 @@ from evalhelpers.metrics.classification import f1, misclassification_rate
 from evalhelpers.models.polynomial import polynomial_classifier, polynomial_regression
 from evalhelpers.plots import marks
 from evalhelpers.plots.of_models import boundary_panel, span
-from evalhelpers.plots.of_results import draw_grid
+from evalhelpers.plots.of_search import draw_grid
 from evalhelpers.plots.style import INK, dress
 from evalhelpers.results import show
 from evalhelpers.selection.cross_validation import CrossValidation, cross_validate
