@@ -56,9 +56,7 @@ def export_live_figures(lessons: list[Path], out: Path) -> dict[str, str]:
 
 
 def _export(name: str, parent: Path) -> None:
-    folder = parent / name
-    folder.mkdir(exist_ok=True)
-    html = export(getattr(eh.explore, name)(), folder, f"../{LIVE}/{parent.name}/{name}")
+    html = export(getattr(eh.explore, name)(), parent / name, f"../{LIVE}/{parent.name}/{name}")
     # Written last, so that an interrupted export is done again.
     (parent / f"{name}.txt").write_text(html, encoding="utf-8")
 
