@@ -42,12 +42,24 @@ def bars(values: Mapping[str, float], *, x_label: str, title: str, alt: str) -> 
 
 
 def dots(
-    groups: Mapping[str, ArrayLike], *, x_label: str, title: str, alt: str, log_x: bool = False
+    groups: Mapping[str, ArrayLike],
+    *,
+    x_label: str,
+    title: str,
+    alt: str,
+    log_x: bool = False,
+    means: bool = True,
+    reference: tuple[str, float] | None = None,
 ) -> Picture:
-    """A row of dots for each named group of values, with a bar at the group's mean."""
+    """A row of dots for each named group of values, with a bar at its mean if `means`.
+
+    `reference` is the name and position of a line to draw through all the rows.
+    """
     figure, (ax,) = panels(1, title=title, alt=alt, size=(8, 1.6 + 0.75 * len(groups)))
     dress(ax, x_label)
-    marks.dots(ax, groups)
+    marks.dots(ax, groups, means=means)
+    if reference:
+        marks.reference(ax, *reference)
     if log_x:
         logarithmic(ax, "x")
     elif all(np.asarray(values).dtype.kind in "iu" for values in groups.values()):

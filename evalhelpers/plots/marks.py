@@ -59,6 +59,12 @@ def ring(ax: Axes, x: float, y: float) -> None:
     )
 
 
+def reference(ax: Axes, name: str, x: float) -> None:
+    """An upright dashed line to compare with, named above the axes."""
+    ax.axvline(x, color=INK, linestyle="--", linewidth=1.2)
+    note(ax, x, 1.01, name, transform=ax.get_xaxis_transform(), ha="center", va="bottom")
+
+
 def bars(
     ax: Axes,
     values: Mapping[str, float],

@@ -72,7 +72,7 @@ def _calibration(found: Calibration) -> Drawing:
     x, y = found.predicted[used], found.observed[used]
 
     def draw(ax: Axes) -> None:
-        dress(ax, "predicted probability, under each bin's rows", "share that were positive")
+        dress(ax, "predicted (above: rows per bin)", "share that were positive")
         ax.plot([0, 1], [0, 1], color=GREY, linestyle="--")
         ax.plot(x, y, color=BLUE, marker="o", linewidth=2.2)
         if len(found.counts) <= 12:

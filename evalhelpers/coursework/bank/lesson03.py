@@ -155,8 +155,9 @@ COLUMN_TRAP = Function(
     name="column-trap",
     title="a column in disguise",
     section="Saying it in dollars",
-    question="Return the MAE. There is a catch: some libraries give `predicted` as a table with "
-    "one column, of shape `(m, 1)`, and that is how it arrives here. `y` is a flat array.",
+    question="Return the MAE. There is a catch: some libraries give `predicted` as a table "
+    "of shape `(m, 1)`: `m` rows and one column. That is how it arrives here. "
+    "`y` is a flat array.",
     reference=typical_miss,
     cases=_columns,
     mistakes=[

@@ -283,13 +283,11 @@ QUIZ = [
         ],
     ),
     Question(
-        "You pick the features that best match `y` in all rows, then cross-validate. The score is:",
+        "You cross-validate a pipeline with a scaler. In each round, which rows set its means?",
         [
-            Option(
-                "Fair, as each model is new.", "The features were chosen with every fold's help."
-            ),
-            Option("Too low, as features were lost.", "Those kept were picked to suit every fold."),
-            Option("Too high.", "Choosing features is learning: put it in a pipeline.", right=True),
+            Option("All the rows, held out or not.", "Then held-out rows would shape the model."),
+            Option("The held-out fold.", "It is only scaled, with means learned elsewhere."),
+            Option("The other folds.", "The scaler is fitted where the model is.", right=True),
         ],
     ),
     Question(

@@ -184,19 +184,19 @@ READ_A_P_VALUE = Choice(
         ),
         Option(
             "There is a 55% chance that A is better.",
-            "A p-value assumes that the models are equal, and asks how often such a gap arises.",
+            "A p-value assumes that the models are equal, and asks how often such a lead arises.",
             mistake="takes a p-value for the chance of a claim",
         ),
     ],
     hints=(
         "Look at both ends of the interval. What would each mean in practice?",
-        "Equal models would often give this gap. Would a much better A sometimes give it too?",
+        "Equal models would often give this lead. Would a much better A sometimes give it too?",
     ),
     why="The interval holds 0 and a large lead alike, so the question is still open.",
 )
 
 
-def paired_gaps(metric: Any, y: Any, pred_a: Any, pred_b: Any, resamples: Any) -> Any:
+def paired_differences(metric: Any, y: Any, pred_a: Any, pred_b: Any, resamples: Any) -> Any:
     return [metric(y[rows], pred_a[rows]) - metric(y[rows], pred_b[rows]) for rows in resamples]
 
 
@@ -214,12 +214,12 @@ PAIRED_GAPS = Function(
     section="Pairing any metric",
     question="`metric` is any function of true and predicted values, and each line of `resamples` "
     "holds row positions. Return a list with A's score minus B's for each resample.",
-    reference=paired_gaps,
+    reference=paired_differences,
     cases=_two_models,
     mistakes=[
         Mistake(
             "subtracts the wrong way",
-            lambda metric, y, a, b, drawn: paired_gaps(metric, y, b, a, drawn),
+            lambda metric, y, a, b, drawn: paired_differences(metric, y, b, a, drawn),
             "Every sign is reversed: that is B's score minus A's.",
         ),
         Mistake(
@@ -262,7 +262,7 @@ QUIZ = [
         [
             Option("More test rows.", "Only new rows bring new information.", right=True),
             Option("More resamples.", "They steady the ends, and do not bring them closer."),
-            Option("A level of 99%.", "Holding the truth more often takes a wider interval."),
+            Option("99% in place of 95%.", "Holding the truth more often takes a wider interval."),
         ],
     ),
     Question(

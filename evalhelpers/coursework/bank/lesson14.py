@@ -56,7 +56,7 @@ FILL_THE_GAPS = Function(
     title="what the imputer does",
     section="Prepare inside the folds",
     question="`train` and `held_out` are arrays with one feature's values in one round, and both "
-    "may hold `np.nan`. Return `held_out` with its gaps filled as the pipeline would fill them.",
+    "may hold `np.nan`. Return `held_out` with its missing values filled as the pipeline would.",
     reference=filled,
     cases=lambda: [
         (np.array([1.0, 2, 9]), np.array([np.nan, 20])),
@@ -84,7 +84,7 @@ FILL_THE_GAPS = Function(
         Mistake(
             "lets a gap spoil the median",
             lambda train, held_out: _filled_with(np.median(train), held_out),
-            "One `nan` in the training rows makes your median `nan`. Skip the gaps.",
+            "One `nan` in the training rows makes your median `nan`. Skip the missing values.",
         ),
     ],
     hints=(
@@ -212,7 +212,7 @@ QUIZ = [
         "Why leave a customer number out of the features?",
         [
             Option("It is too large.", "Scaling would see to that."),
-            Option("It has gaps.", "It seldom has, and gaps can be filled."),
+            Option("It is often missing.", "It seldom is, and missing values can be filled."),
             Option("It can only be memorised.", "It says nothing of a new customer.", right=True),
         ],
     ),
@@ -237,7 +237,7 @@ QUIZ = [
         ],
     ),
     Question(
-        "Where does a pipeline get the median with which it fills a test row's gap?",
+        "Where does a pipeline get the median that fills a test row's missing value?",
         [
             Option("From the test rows.", "In real use there may be only one new row."),
             Option("From all the rows.", "Then the test rows would have shaped the model."),
