@@ -45,7 +45,7 @@ def _report(name: str) -> Race:
                 model, X_train=X, y_train=y, X_test=X_test, y_test=y_test, pos_label=data.positive
             )
             for each in cv, test:
-                each.metrics.summarize().frame().to_html()
+                pd.DataFrame(each.metrics.summarize().frame()).to_html()
             metrics = test.metrics
             displays = metrics.confusion_matrix(), metrics.roc(), metrics.precision_recall()
             for display in *displays, test.inspection.calibration_curve():

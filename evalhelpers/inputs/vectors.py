@@ -1,5 +1,6 @@
 """One value per row: targets, predictions and probabilities."""
 
+import math
 from collections.abc import Iterable
 from numbers import Number
 from typing import Any, TypeAlias
@@ -84,6 +85,9 @@ def numbers(values: object, name: str, *, allow_infinite: bool = False) -> Float
                     "classification metric."
                 )
     floats = array.astype(np.float64, copy=False)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if math.isfinite(floats.sum()):  # One quick pass clears nearly all input.
+            return floats
     usable = ~np.isnan(floats) if allow_infinite else np.isfinite(floats)
     if not usable.all():
         position = int(usable.argmin())

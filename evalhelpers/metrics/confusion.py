@@ -14,7 +14,7 @@ from evalhelpers.inputs.labels import Label, label_pair, positive_class, usual_p
 from evalhelpers.inputs.options import whole_number
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics import classification
-from evalhelpers.metrics.counts import Outcomes, Tally, outcomes
+from evalhelpers.metrics.counts import Outcomes, Tally, cross_counts, outcomes, totals
 from evalhelpers.results import Result
 
 if TYPE_CHECKING:
@@ -129,16 +129,13 @@ def confusion(
         positive = positive_class(seen, positive)
         others = (usual_pair(seen) or seen) if positive in (0, 1) else seen
         classes = (positive, *(label for label in others if label != positive))
-    size = len(seen)
-    counted = np.bincount(actual * size + predicted, minlength=size**2).reshape(size, size)
-    places = [classes.index(label) for label in seen]
+    place_of = {label: place for place, label in enumerate(classes)}
+    places = [place_of[label] for label in seen]
     counts = np.zeros((len(classes), len(classes)), np.int64)
-    counts[np.ix_(places, places)] = counted
+    counts[np.ix_(places, places)] = cross_counts(actual, predicted, len(seen))
     return _matrix(classes, counts, positive)
 
 
 def _matrix(classes: tuple[Label, ...], counts: Array, positive: Label | None) -> ConfusionMatrix:
     counts.flags.writeable = False  # The totals below would not follow a change.
-    return ConfusionMatrix(
-        classes, counts.sum(axis=1), counts.sum(axis=0), counts.diagonal(), positive, counts
-    )
+    return ConfusionMatrix(classes, *totals(counts), positive, counts)

@@ -40,14 +40,24 @@ def tally(y_true: Truth, y_pred: ArrayLike | None, known: tuple[Label, ...] = ()
         return y_true
     classes, actual, predicted = label_pair(y_true, y_pred, known)
     if len(classes) == 2:
-        rows, ones, called = len(actual), np.count_nonzero(actual), np.count_nonzero(predicted)
-        both = np.count_nonzero(actual & predicted)
-        counts = [[rows - ones, ones], [rows - called, called], [rows - ones - called + both, both]]
-        per_class = list(np.array(counts))
-    else:
-        each = (actual, predicted, actual[actual == predicted])
-        per_class = [np.bincount(codes, minlength=len(classes)) for codes in each]
+        return Tally(classes, *totals(cross_counts(actual, predicted, 2)), None)
+    each = (actual, predicted, actual[actual == predicted])
+    per_class = [np.bincount(codes, minlength=len(classes)) for codes in each]
     return Tally(classes, per_class[0], per_class[1], per_class[2], None)
+
+
+def cross_counts(actual: Array, predicted: Array, size: int) -> Array:
+    """How many rows have each pair of codes, with the actual code down the side."""
+    if size != 2:
+        return np.bincount(actual * size + predicted, minlength=size**2).reshape(size, size)
+    ones, called = np.count_nonzero(actual), np.count_nonzero(predicted)
+    both = np.count_nonzero(actual & predicted)
+    return np.array([[len(actual) - ones - called + both, called - both], [ones - both, both]])
+
+
+def totals(counts: Array) -> tuple[Array, Array, Array]:
+    """A matrix's rows for each class: actual, predicted, and both."""
+    return counts.sum(axis=1), counts.sum(axis=0), counts.diagonal()
 
 
 class Outcomes(NamedTuple):

@@ -5,8 +5,12 @@ from numpy.typing import ArrayLike
 
 from evalhelpers.errors import undefined
 from evalhelpers.inputs.options import real_number
-from evalhelpers.inputs.vectors import number_pair, numbers
+from evalhelpers.inputs.vectors import Floats, number_pair, numbers
 from evalhelpers.metrics.definition import metric
+
+
+def _sum_of_squares(values: Floats) -> float:
+    return float(values @ values)
 
 
 @metric("MSE", higher_is_better=False)
@@ -17,7 +21,7 @@ def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     5.0
     """
     y, y_hat = number_pair(y_true, y_pred)
-    return float(np.mean((y_hat - y) ** 2))
+    return _sum_of_squares(y_hat - y) / len(y)
 
 
 @metric("cost J", higher_is_better=False)
@@ -42,7 +46,7 @@ def regularized_cost(
     y, y_hat = number_pair(y_true, y_pred)
     w = numbers(np.ravel(weights), "weights") if np.size(weights) else np.zeros(1)
     lam = real_number(lam, "lam")
-    return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * float(np.sum(w**2))
+    return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * _sum_of_squares(w)
 
 
 @metric("RMSE", higher_is_better=False)
@@ -63,7 +67,7 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     4.0
     """
     y, y_hat = number_pair(y_true, y_pred)
-    return float(np.mean(np.abs(y_hat - y)))
+    return float(np.mean(abs(y_hat - y)))
 
 
 @metric("max error", higher_is_better=False)
@@ -74,7 +78,7 @@ def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     7.0
     """
     y, y_hat = number_pair(y_true, y_pred)
-    return float(np.max(np.abs(y_hat - y)))
+    return float(np.max(abs(y_hat - y)))
 
 
 @metric("MAPE", higher_is_better=False)
@@ -85,12 +89,12 @@ def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     0.25
     """
     y, y_hat = number_pair(y_true, y_pred)
-    if not y.all():
+    if (y == 0).any():
         return undefined(
             f"MAPE is undefined: it divides by y_true, which is 0 at position {np.argmax(y == 0)}. "
             "MAE has no such limit."
         )
-    return float(np.mean(np.abs((y_hat - y) / y)))
+    return float(np.mean(abs((y_hat - y) / y)))
 
 
 @metric("R²", higher_is_better=True)
@@ -101,9 +105,10 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     0.5
     """
     y, y_hat = number_pair(y_true, y_pred)
-    if np.ptp(y) <= 2 * np.spacing(abs(y[0])):
+    rounding = 2 * np.spacing(abs(y[0]))
+    if abs(y[-1] - y[0]) <= rounding and np.ptp(y) <= rounding:
         return undefined(
             f"R² is undefined: y_true is constant (always {y[0]:g}), so there is no variation to "
             "explain. MAE and RMSE have no such limit."
         )
-    return float(1 - np.sum((y_hat - y) ** 2) / np.sum((y.mean() - y) ** 2))
+    return float(1 - np.divide(_sum_of_squares(y_hat - y), _sum_of_squares(y.mean() - y)))

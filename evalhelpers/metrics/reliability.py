@@ -63,7 +63,8 @@ def calibration(
     y, p = forecast_rows(y_true, probability, positive)
     bins = whole_number(bins, "bins", least=1, most=1_000)
     edges = np.arange(bins + 1) / bins
-    place = edges[1:-1].searchsorted(p, side="right")
+    # The nudge keeps 0.29 × 100, which is a hair under 29, in its own bin.
+    place = np.minimum((p * bins + 1e-9).astype(np.intp), bins - 1)
     counts = np.bincount(place, minlength=bins)
     rows = np.where(counts > 0, counts, np.nan)
     predicted, observed = (np.bincount(place, each, bins) / rows for each in (p, y))

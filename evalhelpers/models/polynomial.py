@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
 
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import labels
@@ -24,9 +25,11 @@ class _Polynomial(BaseEstimator):  # type: ignore[misc]
     degree: int
 
     def _features(self, X: Table, *, fitting: bool) -> Floats:
-        if not fitting:
-            check_is_fitted(self, "coef_")
+        if not fitting and not hasattr(self, "coef_"):
+            raise NotFittedError(f"{self!r} has not been fitted. Call fit first.")
         features = number_table(X)
+        if not fitting and not hasattr(X, "columns") and features.shape[1] == self.n_features_in_:
+            return features  # There are no names to compare, and comparing is slow.
         try:
             named = X if hasattr(X, "columns") else features
             validate_data(self, named, reset=fitting, skip_check_array=True)
@@ -34,12 +37,15 @@ class _Polynomial(BaseEstimator):  # type: ignore[misc]
             raise InputError(f"The columns of X do not suit this model. {error}") from None
         return features
 
-    def _fit_terms(self, X: Table, y: object, rows: int, *, least_degree: int) -> Floats:
+    def _fit_terms(
+        self, X: Table, y: object, rows: int, *, least_degree: int
+    ) -> tuple[Floats, Floats]:
+        """The features, and their terms."""
         degree = whole_number(self.degree, "degree", least=least_degree, most=MOST_DEGREE)
         features = self._features(X, fitting=True)
         same_rows(X=(X, len(features)), y=(y, rows))
         self.terms_ = Terms(features, degree)
-        return features
+        return features, self.terms_.fit(features)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -56,10 +62,9 @@ class PolynomialRegression(RegressorMixin, _Polynomial):  # type: ignore[misc]
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         lam, target = real_number(self.lam, "lam"), numbers(y, "y")
-        features = self._fit_terms(X, y, len(target), least_degree=0)
+        features, terms = self._fit_terms(X, y, len(target), least_degree=0)
         self.intercept_ = float(target.mean())
         centred = target - self.intercept_
-        terms = self.terms_(features)
         left, sizes, right = np.linalg.svd(terms, full_matrices=False)
         strongest = sizes.max(initial=0)
         # Directions this faint are rounding noise, from terms that repeat one another.
@@ -88,13 +93,13 @@ class PolynomialClassifier(ClassifierMixin, _Polynomial):  # type: ignore[misc]
     def fit(self, X: Table, y: ArrayLike) -> Self:
         # Without a penalty, classes that can be separated send the weights to infinity.
         lam, target = positive_number(self.lam, "lam"), labels(y, "y")
-        features = self._fit_terms(X, y, len(target.codes), least_degree=1)
+        _, terms = self._fit_terms(X, y, len(target.codes), least_degree=1)
         if len(target.classes) < 2:
             raise InputError(
                 f"y holds only one class, {target.classes[0]!r}, so there is nothing to tell "
                 "apart. Include rows of another class."
             )
-        terms, self.classes_ = self.terms_(features), np.array(target.classes)
+        self.classes_ = np.array(target.classes)
         if len(target.classes) == 2:
             weights = logistic_weights(terms, target.matching(target.classes[1]), lam)
         else:

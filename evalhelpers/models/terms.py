@@ -49,8 +49,13 @@ class Terms:
             for factors in combinations_with_replacement(range(features), power):
                 place[factors] = len(place)
                 self.recipe.append((place[factors[:-1]], factors[-1]))
+
+    def fit(self, X: Floats) -> Floats:
+        """Learn both scalings, and return the terms of these rows."""
         self.scale_features = Scaling(X)
-        self._scale_terms = Scaling(self._products(X))
+        products = self._products(X)
+        self._scale_terms = Scaling(products)
+        return self._scale_terms(products)
 
     def _products(self, X: Floats) -> Floats:
         scaled = self.scale_features(X)

@@ -30,7 +30,10 @@ def _search(found: Search) -> Drawing:
             :MOST_BARS
         ]
 
-    names = [textwrap.fill(show_settings(found.candidates[place]), 44) for place in shown]
+    names = [
+        textwrap.fill(show_settings(found.candidates[place]).replace("(", " ("), 44)
+        for place in shown
+    ]
 
     def draw(ax: Axes) -> None:
         dress(ax, f"{found.metric.name}: each fold, and the mean")

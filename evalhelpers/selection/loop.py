@@ -1,9 +1,11 @@
 """The one loop that fits and scores. Cross-validation, search, curves and refits all call it."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -49,6 +51,23 @@ def describe(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
+def _in_parallel(jobs: int, tasks: Iterable[object]) -> Generator[Any]:
+    """Results in order. Closing this early, as an error or an interrupt does, stops the workers."""
+    try:
+        parallel = Parallel(jobs, return_as="generator")
+    except ValueError:  # The multiprocessing backend returns only whole lists.
+        yield from Parallel(jobs)(tasks)
+        return
+    results = parallel(tasks)
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close it outside the filter.)
+            yield result
+    finally:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # joblib counts the cancelled tasks.
+            results.close()
+
+
 @dataclass(frozen=True)
 class Loop:
     scorer: Scorer
@@ -65,8 +84,8 @@ class Loop:
             finished = (self._try(*batch) for batch in batches)
         else:
             work: Callable[..., object] = delayed(self._try_all)
-            finished = Parallel(self.jobs, return_as="generator")(work(*each) for each in batches)
-        with progress_bar(fits, description) as advance:
+            finished = _in_parallel(self.jobs, (work(*each) for each in batches))
+        with progress_bar(fits, description) as advance, closing(finished):
             for outcomes in finished:
                 for outcome in outcomes:
                     advance()

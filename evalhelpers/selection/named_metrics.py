@@ -84,7 +84,8 @@ def _from_scorer(scorer: Any) -> Metric:
     if found.built_in:
         return found
     needs: dict[object, Needs] = {"predict": "values", "predict_proba": "probability"}
-    given = needs.get(scorer._response_method, "score")
+    methods = scorer._response_method  # One name, or several to try in turn.
+    given = needs.get(methods if isinstance(methods, str) else methods[0], "score")
     return replace(found, higher_is_better=scorer._sign > 0, needs=given)
 
 

@@ -13,7 +13,14 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
-from sklearn.metrics import f1_score, get_scorer_names, log_loss, roc_auc_score
+from sklearn.metrics import (
+    brier_score_loss,
+    f1_score,
+    get_scorer_names,
+    log_loss,
+    make_scorer,
+    roc_auc_score,
+)
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -207,3 +214,10 @@ def test_positive_is_honoured_or_refused_by_your_own_function(quantities):
 def test_the_seed_reaches_a_models_own_folds(quantities):
     model = LassoCV(cv=KFold(3, shuffle=True), alphas=20)
     assert len({eh.cross_validate(model, *quantities, folds=2).mean for _ in range(3)}) == 1
+
+
+@pytest.mark.parametrize("method", ["predict_proba", ["predict_proba"], ("predict_proba",)])
+def test_a_scorer_gets_the_response_that_it_asks_for(quantities, method):
+    scorer = make_scorer(brier_score_loss, response_method=method, greater_is_better=False)
+    run = partial(eh.cross_validate, LogisticRegression(), quantities[0], quantities[1] > 0)
+    assert run(metric=scorer).scores == pytest.approx(run(metric=eh.brier).scores)
