@@ -5,7 +5,16 @@ from importlib import import_module
 
 from benchmarks.race import HEADER
 
-SUITES = ["metrics", "intervals", "search", "workflow", "growth", "explorers", "grading"]
+SUITES = [
+    "metrics",
+    "intervals",
+    "search",
+    "workflow",
+    "unmatched",
+    "growth",
+    "explorers",
+    "grading",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")

@@ -49,11 +49,11 @@ def run(race: Race) -> Timing:
     np.testing.assert_allclose(
         *answers, rtol=race.tolerance, err_msg=f"{race.name}: the answers differ"
     )
-    rounds = [(_seconds(race.ours), _seconds(race.peer)) for _ in range(count)]
+    rounds = [(seconds(race.ours), seconds(race.peer)) for _ in range(count)]
     return Timing(race.name, [r[0] for r in rounds], [r[1] for r in rounds], race.target)
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object]) -> float:
     calls, began = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - began) < LEAST_SECONDS:
         work()

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import skore
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.model_selection import LearningCurveDisplay, StratifiedKFold, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -25,8 +25,8 @@ from evalhelpers.plots.picture import DOTS_PER_INCH
 
 
 def _report(name: str) -> Race:
-    """Cross-validated and test scores, and the confusion, ROC, precision-recall and calibration
-    figures as PNG. Ours also does its leak checks, intervals, learning curve and baseline."""
+    """Cross-validated and test scores, and five figures as PNG: confusion, ROC, precision-recall,
+    calibration and learning curve. Ours adds leak checks, intervals, a baseline and the folds."""
     data, model = eh.load(name), make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
 
     def ours() -> Any:
@@ -50,6 +50,19 @@ def _report(name: str) -> Race:
             displays = metrics.confusion_matrix(), metrics.roc(), metrics.precision_recall()
             for display in *displays, test.inspection.calibration_curve():
                 display.plot().savefig(io.BytesIO(), format="png", dpi=DOTS_PER_INCH)
+            # skore has no learning curve, so its users take scikit-learn's.
+            sizes = [0.125, 0.25, 0.5, 1.0]
+            curve = LearningCurveDisplay.from_estimator(
+                model,
+                X,
+                y,
+                train_sizes=sizes,
+                cv=folds,
+                scoring="roc_auc",
+                shuffle=True,
+                random_state=0,
+            )
+            curve.figure_.savefig(io.BytesIO(), format="png", dpi=DOTS_PER_INCH)
             plt.close("all")
             return metrics.roc_auc(), cv.metrics.roc_auc(aggregate="mean").to_numpy().item()
 

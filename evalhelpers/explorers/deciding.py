@@ -9,7 +9,7 @@ from evalhelpers.metrics.confusion import ConfusionMatrix, confusion
 from evalhelpers.metrics.probability import classify
 from evalhelpers.models.polynomial import polynomial_classifier
 from evalhelpers.plots import marks
-from evalhelpers.plots.of_results import drawing
+from evalhelpers.plots.dispatch import drawing
 from evalhelpers.plots.style import INK, dress
 from evalhelpers.results import show
 from evalhelpers.selection.splits import split

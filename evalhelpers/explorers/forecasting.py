@@ -6,7 +6,7 @@ from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
 from evalhelpers.metrics.probability import roc_auc
 from evalhelpers.metrics.reliability import calibration
 from evalhelpers.plots import marks, of_scores  # noqa: F401 (it registers the diagram)
-from evalhelpers.plots.of_results import drawing
+from evalhelpers.plots.dispatch import drawing
 from evalhelpers.plots.style import dress
 
 ROWS = (50, 200, 1_000, 5_000)

@@ -6,13 +6,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evalhelpers.errors import InputError
-from evalhelpers.plots import (
-    of_inference,  # noqa: F401  Registers its drawings.
-    of_scores,  # noqa: F401 (it registers its drawings)
+from evalhelpers.plots import (  # noqa: F401 (each registers its drawings)
+    of_curves,
+    of_inference,
+    of_predictions,
+    of_resampling,
+    of_scores,
+    of_search,
 )
-from evalhelpers.plots.of_results import drawing
+from evalhelpers.plots.drawings import drawing
 from evalhelpers.plots.picture import panels
 from evalhelpers.plots.style import INK, LABEL_SIZE, plain
+
+__all__ = ["drawing", "plot"]
 
 
 def plot(

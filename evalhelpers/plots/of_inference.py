@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from evalhelpers.inference.comparisons import Comparison
 from evalhelpers.inference.intervals import Bounds, Interval
-from evalhelpers.plots.of_results import Drawing, drawing
+from evalhelpers.plots.drawings import Drawing, drawing
 from evalhelpers.plots.style import BLUE, GREY, INK, TICK_SIZE, dress, note
 from evalhelpers.results import show
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from evalhelpers.metrics.ranking import Cheapest, Curve, Thresholds
 from evalhelpers.metrics.reliability import Calibration
 from evalhelpers.plots import marks
-from evalhelpers.plots.of_results import Drawing, drawing
+from evalhelpers.plots.drawings import Drawing, drawing
 from evalhelpers.plots.style import BLUE, GREY, dress, logarithmic, note
 from evalhelpers.results import show
 from evalhelpers.selection.leaks import Leaks

@@ -16,7 +16,7 @@ from evalhelpers.metrics.confusion import confusion
 from evalhelpers.metrics.ranking import thresholds
 from evalhelpers.metrics.reliability import calibration
 from evalhelpers.plots.dispatch import plot
-from evalhelpers.plots.of_results import Drawing, drawing
+from evalhelpers.plots.drawings import Drawing, drawing
 from evalhelpers.report import findings, page
 from evalhelpers.results import Result, show, show_settings
 from evalhelpers.selection.cross_validation import CrossValidation

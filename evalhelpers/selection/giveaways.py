@@ -10,7 +10,7 @@ from evalhelpers.metrics.regression import r2
 
 # Honest single features reach about 0.96, as petal width does for irises.
 TOO_GOOD = 0.98
-LEAST_ROWS, MOST_ROWS = 20, 4_000
+LEAST_ROWS, MOST_ROWS = 20, 1_500
 MOST_IN_A_SUM = 3
 
 
@@ -57,16 +57,15 @@ def _score_alone(column: Array, y: Array, classifying: bool) -> float:
     target = pd.factorize(y)[0] if classifying else pd.Series(y).rank().to_numpy()
     predicted = np.empty_like(target)
     for half in (0, 1):
-        tree = (
-            DecisionTreeClassifier(class_weight="balanced")
-            if classifying
-            else DecisionTreeRegressor()
-        )
-        tree.set_params(
-            max_leaf_nodes=max(2, len(np.unique(target))) if classifying and numeric else None,
-            random_state=0,
-        )
-        predicted[1 - half :: 2] = tree.fit(x[half::2], target[half::2]).predict(x[1 - half :: 2])
+        if classifying:
+            # A number is cut into one range for each class, or a tree would memorise the noise.
+            leaves = max(2, int(target.max()) + 1) if numeric else None
+            tree = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0)
+            weights = 1 / np.bincount(target[half::2])[target[half::2]]
+        else:
+            tree, weights = DecisionTreeRegressor(random_state=0), None
+        tree.fit(x[half::2], target[half::2], sample_weight=weights)
+        predicted[1 - half :: 2] = tree.predict(x[1 - half :: 2])
     return balanced_accuracy(target, predicted) if classifying else r2(target, predicted)
 
 
