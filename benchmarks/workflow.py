@@ -26,7 +26,7 @@ from evalhelpers.plots.picture import DOTS_PER_INCH
 
 def _report(name: str) -> Race:
     """Cross-validated and test scores, and five figures as PNG: confusion, ROC, precision-recall,
-    calibration and learning curve. Ours adds leak checks, intervals, a baseline and the folds."""
+    calibration and learning curve. Ours adds leak checks, intervals and a baseline."""
     data, model = eh.load(name), make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
 
     def ours() -> Any:

@@ -1,7 +1,7 @@
 """One value per row: targets, predictions and probabilities."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -74,6 +74,10 @@ def refuse_missing(items: Iterable[object], name: str) -> None:
 
 def numbers(values: object, name: str, *, allow_infinite: bool = False) -> Floats:
     """Finite 64-bit floats, so that narrow integers cannot wrap around in a subtraction."""
+    return _finite(_floats(values, name), name, allow_infinite)
+
+
+def _floats(values: object, name: str) -> Floats:
     array = vector(values, name)
     if array.dtype.kind not in "biuf":
         refuse_missing(array, name)
@@ -84,7 +88,10 @@ def numbers(values: object, name: str, *, allow_infinite: bool = False) -> Float
                     "Convert it to numbers or, if these are classes, use a classifier and a "
                     "classification metric."
                 )
-    floats = array.astype(np.float64, copy=False)
+    return array.astype(np.float64, copy=False)
+
+
+def _finite(floats: Floats, name: str, allow_infinite: bool = False) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         if math.isfinite(floats.sum()):  # One quick pass clears nearly all input.
             return floats
@@ -137,3 +144,32 @@ def number_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
     actual, predicted = numbers(y_true, "y_true"), numbers(y_pred, "y_pred")
     same_rows(y_true=(y_true, len(actual)), y_pred=(y_pred, len(predicted)))
     return actual, predicted
+
+
+class NumberPair:
+    """`number_pair` for a formula that is applied row by row, and is not finite if a row is not.
+
+    Working a block of rows at a time keeps them in the processor's cache, and checking the result
+    saves a pass over each argument.
+    """
+
+    BLOCK = 32_768
+
+    def __init__(self, y_true: ArrayLike, y_pred: ArrayLike) -> None:
+        self.y, self._y_hat = _floats(y_true, "y_true"), _floats(y_pred, "y_pred")
+        same_rows(y_true=(y_true, len(self.y)), y_pred=(y_pred, len(self._y_hat)))
+
+    def mean(self, formula: Callable[[Floats, Floats], Floats]) -> float:
+        return self._reduce(np.add, formula) / len(self.y)
+
+    def max(self, formula: Callable[[Floats, Floats], Floats]) -> float:
+        return self._reduce(np.maximum, formula)
+
+    def _reduce(self, combine: np.ufunc, formula: Callable[[Floats, Floats], Floats]) -> float:
+        blocks = (slice(at, at + self.BLOCK) for at in range(0, len(self.y), self.BLOCK))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            each = [combine.reduce(formula(self.y[rows], self._y_hat[rows])) for rows in blocks]
+            result = float(combine.reduce(each))
+        if not math.isfinite(result):
+            number_pair(self.y, self._y_hat)  # Raises, and names the row, if the input is at fault.
+        return result

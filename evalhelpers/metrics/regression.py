@@ -1,16 +1,14 @@
 """How far predicted numbers fall from the true ones."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import undefined
 from evalhelpers.inputs.options import real_number
-from evalhelpers.inputs.vectors import Floats, number_pair, numbers
+from evalhelpers.inputs.vectors import NumberPair, number_pair, numbers
 from evalhelpers.metrics.definition import metric
-
-
-def _sum_of_squares(values: Floats) -> float:
-    return float(values @ values)
 
 
 @metric("MSE", higher_is_better=False)
@@ -20,8 +18,8 @@ def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> mse([1, 2], [2, 5])
     5.0
     """
-    y, y_hat = number_pair(y_true, y_pred)
-    return _sum_of_squares(y_hat - y) / len(y)
+    rows = NumberPair(y_true, y_pred)
+    return rows.mean(lambda y, y_hat: (y_hat - y) ** 2)
 
 
 @metric("cost J", higher_is_better=False)
@@ -46,7 +44,7 @@ def regularized_cost(
     y, y_hat = number_pair(y_true, y_pred)
     w = numbers(np.ravel(weights), "weights") if np.size(weights) else np.zeros(1)
     lam = real_number(lam, "lam")
-    return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * _sum_of_squares(w)
+    return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * float(np.sum(w**2))
 
 
 @metric("RMSE", higher_is_better=False)
@@ -66,8 +64,8 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> mae([0, 0], [1, 7])
     4.0
     """
-    y, y_hat = number_pair(y_true, y_pred)
-    return float(np.mean(abs(y_hat - y)))
+    rows = NumberPair(y_true, y_pred)
+    return rows.mean(lambda y, y_hat: abs(y_hat - y))
 
 
 @metric("max error", higher_is_better=False)
@@ -77,8 +75,8 @@ def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> max_error([0, 0], [1, 7])
     7.0
     """
-    y, y_hat = number_pair(y_true, y_pred)
-    return float(np.max(abs(y_hat - y)))
+    rows = NumberPair(y_true, y_pred)
+    return rows.max(lambda y, y_hat: abs(y_hat - y))
 
 
 @metric("MAPE", higher_is_better=False)
@@ -88,13 +86,14 @@ def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> mape([100, 200], [150, 200])
     0.25
     """
-    y, y_hat = number_pair(y_true, y_pred)
-    if (y == 0).any():
+    rows = NumberPair(y_true, y_pred)
+    share = rows.mean(lambda y, y_hat: abs((y_hat - y) / y))
+    if not math.isfinite(share):
         return undefined(
-            f"MAPE is undefined: it divides by y_true, which is 0 at position {np.argmax(y == 0)}. "
-            "MAE has no such limit."
+            f"MAPE is undefined: it divides by y_true, which is 0 at position "
+            f"{abs(rows.y).argmin()}. MAE has no such limit."
         )
-    return float(np.mean(abs((y_hat - y) / y)))
+    return share
 
 
 @metric("R²", higher_is_better=True)
@@ -104,11 +103,13 @@ def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> r2([1, 3], [1, 2])
     0.5
     """
-    y, y_hat = number_pair(y_true, y_pred)
+    rows = NumberPair(y_true, y_pred)
+    error, y = rows.mean(lambda y, y_hat: (y_hat - y) ** 2), rows.y
     rounding = 2 * np.spacing(abs(y[0]))
     if abs(y[-1] - y[0]) <= rounding and np.ptp(y) <= rounding:
         return undefined(
             f"R² is undefined: y_true is constant (always {y[0]:g}), so there is no variation to "
             "explain. MAE and RMSE have no such limit."
         )
-    return float(1 - np.divide(_sum_of_squares(y_hat - y), _sum_of_squares(y.mean() - y)))
+    y_bar = y.mean()
+    return float(1 - np.divide(error, rows.mean(lambda y, _: (y_bar - y) ** 2)))

@@ -146,7 +146,7 @@ class Evaluation(Result):
             results.append(thresholds(y, np.asarray(look.ranking), positive=look.positive))
             if hasattr(self.model, "predict_proba"):
                 results.append(calibration(y, scores, positive=look.positive))
-        return [*results, self.curve, self.search or self.cv]
+        return [*results, self.curve, self.search] if self.search else [*results, self.curve]
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values that JSON can hold. An undefined one is None."""

@@ -54,7 +54,7 @@ def _score_alone(column: Array, y: Array, classifying: bool) -> float:
     x = (
         values.rank(method="dense").fillna(0).to_numpy()[:, np.newaxis]
     )  # Being missing can tell too.
-    target = pd.factorize(y)[0] if classifying else pd.Series(y).rank().to_numpy()
+    target: Array = pd.factorize(y)[0] if classifying else pd.Series(y).rank().to_numpy()
     predicted = np.empty_like(target)
     for half in (0, 1):
         if classifying:

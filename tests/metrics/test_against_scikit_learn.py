@@ -101,3 +101,12 @@ def test_probabilities(pair):
     assert eh.logistic_loss(y, np.log(p / (1 - p)), logits=True) == pytest.approx(expected)
     assume(len(set(y)) == 2)
     assert eh.roc_auc(y, p) == pytest.approx(reference.roc_auc_score(y, p))
+
+
+def test_input_longer_than_a_block(random):
+    y, guess = random.normal(5, 1, (2, 50_001))
+    assert eh.r2(y, guess) == pytest.approx(reference.r2_score(y, guess))
+    assert eh.max_error(y, guess) == reference.max_error(y, guess)
+    guess[50_000] = np.inf
+    with pytest.raises(eh.InputError, match="y_pred is infinite at position 50000"):
+        eh.mae(y, guess)
