@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -49,6 +50,7 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
     add("--time", metavar="COLUMN", help="hold out the latest rows by this column")
     for name, about in (
         ("--drop", "not to be features"),
+        ("--keep", "features, though they look like identifiers"),
         ("--text", "categories that look like numbers"),
     ):
         add(
@@ -131,7 +133,10 @@ def _with_plain_errors(given: argparse.Namespace) -> int:
 def _report(given: argparse.Namespace) -> int:
     from evalhelpers.report.command import report
 
-    report(given)
+    with warnings.catch_warnings(record=True) as caught:
+        report(given)
+    for message in dict.fromkeys(str(each.message).splitlines()[0] for each in caught):
+        print(f"Note: {message}", file=sys.stderr)
     return 0
 
 

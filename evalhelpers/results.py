@@ -28,7 +28,7 @@ def show(value: object) -> str:
     number = float(value)
     if math.isnan(number):
         return "undefined"
-    rounded = float(f"{number:.4g}")
+    rounded = float(f"{number:.4g}") + 0  # Adding 0 turns -0.0 into 0.0.
     return f"{rounded:,.0f}" if rounded == 0 or 1e3 <= abs(rounded) < 1e10 else f"{number:#.4g}"
 
 

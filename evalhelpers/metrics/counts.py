@@ -101,7 +101,7 @@ def _chosen_class(counted: Tally, positive: Label | None) -> Label:
         raise InputError(
             f"There are {len(counted.classes):,} classes ({listing(counted.classes)}), and this "
             "score is about one at a time. Name one with positive=, or combine them all with "
-            'average="macro", "micro" or "weighted".'
+            'average="macro", "micro" or "weighted" (as a name, f1_macro).'
         )
     return positive_class(counted.classes, positive)
 

@@ -10,6 +10,7 @@ from evalhelpers.errors import InputError
 from evalhelpers.files.table import read_table
 from evalhelpers.report.default_models import default_models
 from evalhelpers.report.findings import COPIED, left_out
+from evalhelpers.report.page import GENERATOR
 from evalhelpers.report.preparation import prepare
 from evalhelpers.report.workflow import evaluate
 
@@ -17,7 +18,7 @@ from evalhelpers.report.workflow import evaluate
 def report(given: Namespace) -> None:
     page = given.output or (None if given.json else Path(f"{given.table.stem}_report.html"))
     if page is not None:
-        _check_destination(page, given.table)
+        _check_destination(page)
     table = read_table(
         given.table,
         encoding=given.encoding,
@@ -28,7 +29,8 @@ def report(given: Namespace) -> None:
         as_text=[*given.drop, *",".join(given.drop).split(","), *given.text],
     )
     options = {
-        name: getattr(given, name) for name in ("positive", "groups", "time", "drop", "task")
+        name: getattr(given, name)
+        for name in ("positive", "groups", "time", "drop", "keep", "text", "task")
     }
     data = prepare(table, given.target, **options)
     model, grid = default_models(data.X, classifying=data.classifying)
@@ -55,9 +57,11 @@ def report(given: Namespace) -> None:
         print(*found.summary(), *notes, f"The report is in {page}.", sep="\n")
 
 
-def _check_destination(page: Path, table: Path) -> None:
+def _check_destination(page: Path) -> None:
     """Before any fitting, so that minutes of work are not lost and no other file is."""
     if not page.parent.is_dir() or page.is_dir():
         raise InputError(f"Cannot write {page}. Give -o a file in a folder that exists.")
-    if page.exists() and (page.suffix.lower() not in (".html", ".htm") or page.samefile(table)):
-        raise InputError(f"{page} exists and is not a report. Give -o a name that ends in .html.")
+    if page.exists():
+        with page.open("rb") as file:
+            if GENERATOR.encode() not in file.read(500):
+                raise InputError(f"{page} exists and is not a report. Give -o another name.")

@@ -50,7 +50,7 @@ class Evaluation(Result):
     search: Search | None
     cv: CrossValidation
     curve: LearningCurve
-    baseline_on_train: float
+    scale: findings.Scale
     look: Predictions
     scores: list[TestScore]
     against_baseline: Comparison | None
@@ -66,10 +66,8 @@ class Evaluation(Result):
         higher = bool(self.metric.higher_is_better)
         return {
             "baseline": findings.against_baseline(self.against_baseline, self.metric.name, higher),
-            "fit": findings.fit(
-                self.curve, self.baseline_on_train, "time order" in self.leaks.checked
-            ),
-            "more data": findings.more_data(self.curve, self.baseline_on_train),
+            "fit": findings.fit(self.curve, self.scale, "time order" in self.leaks.checked),
+            "more data": findings.more_data(self.curve, self.scale),
         }
 
     @property

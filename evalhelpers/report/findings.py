@@ -57,19 +57,23 @@ def against_baseline(found: Comparison | None, name: str, higher_is_better: bool
     )
 
 
-def _as_share(scores: np.ndarray, curve: LearningCurve, baseline: float) -> np.ndarray:
-    """Scores as a share of the baseline's error: 0 is perfect, and 1 is no better than it."""
-    perfect = 1 if curve.metric.higher_is_better and 0 <= baseline < 1 else 0
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray((scores - perfect) / np.float64(baseline - perfect))
+class Scale(NamedTuple):
+    """The scores of perfect predictions and of the baseline, on the training rows."""
+
+    perfect: float
+    baseline: float
+
+    def share(self, scores: np.ndarray) -> np.ndarray:
+        """Scores as a share of the baseline's error: 0 is perfect, and 1 is no better than it."""
+        return np.asarray((scores - self.perfect) / (self.baseline - self.perfect or np.nan))
 
 
-def fit(curve: LearningCurve, baseline: float, by_time: bool) -> Finding:
+def fit(curve: LearningCurve, scale: Scale, by_time: bool) -> Finding:
     scores = np.array([curve.train[-1], curve.validation[-1]])
-    train, validation = _as_share(scores, curve, baseline)
+    train, validation = scale.share(scores)
     both = f"{curve.metric.name} is {show(scores[0])} on its training rows "
     both += f"and {show(scores[1])} on held-out folds"
-    gaps = _as_share(curve.scores[:, -1], curve, baseline) - train
+    gaps = scale.share(curve.scores[:, -1]) - train
     if not np.isfinite(validation - train):
         return Finding(UNKNOWN, f"These data cannot tell whether it overfits: {both}.")
     gap = validation - train
@@ -80,7 +84,7 @@ def fit(curve: LearningCurve, baseline: float, by_time: bool) -> Finding:
         return Finding(
             "underfits",
             f"It underfits, or the features say little about the target: {both}, against "
-            f"{show(baseline)} for the baseline. Try a more flexible model, or better features.",
+            f"{show(scale.baseline)} for the baseline. Try a more flexible model or new features.",
         )
     return Finding(
         "no gap",
@@ -89,10 +93,10 @@ def fit(curve: LearningCurve, baseline: float, by_time: bool) -> Finding:
     )
 
 
-def more_data(curve: LearningCurve, baseline: float) -> Finding:
-    shares = _as_share(curve.scores[:, -2:], curve, baseline)
+def more_data(curve: LearningCurve, scale: Scale) -> Finding:
+    shares = scale.share(curve.scores[:, -2:])
     if len(curve.sizes) < 2 or not np.isfinite(shares).all():
-        return Finding(UNKNOWN, "There are too few rows to tell whether more would help.")
+        return Finding(UNKNOWN, "The learning curve cannot tell whether more data would help.")
     gains = shares[:, 0] - shares[:, 1]
     margin = 2 * gains.std(ddof=1) / np.sqrt(len(gains))
     change = (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+GENERATOR = '<meta name="generator" content="evalhelpers">'
 STYLE = """
 body { font: 17px/1.5 system-ui, sans-serif; color: #222; background: #fff;
        max-width: 54rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
@@ -41,7 +42,7 @@ def body(
 
 def document(title: str, content: str) -> str:
     return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{escape(title)}</title><style>{STYLE}</style></head>"
         f"<body><h1>{escape(title)}</h1>{content}</body></html>\n"

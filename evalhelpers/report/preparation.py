@@ -16,6 +16,7 @@ from evalhelpers.selection.splits import looks_like_classes
 # Enough for a test set and five folds to get a row each.
 LEAST_IN_A_CLASS = 8
 MOST_CLASSES = 200
+YEARS = (1500, 2200)
 IDENTIFIER = re.compile(
     r"(?i)(.*[\W_])?id|id[\W_].*|index|row[\W_]?(name|number)s?|(?-i:.*[a-z]I[dD])"
 )
@@ -46,6 +47,8 @@ def prepare(
     groups: str | None = None,
     time: str | None = None,
     drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    text: Sequence[str] = (),
     task: str | None = None,
 ) -> Prepared:
     """`table` is indexed by line number, as `eh.read_table` gives it."""
@@ -54,6 +57,7 @@ def prepare(
     # A name may hold a comma itself, so split only those that are no column's.
     names = [each for name in drop for each in ([name] if name in table else name.split(","))]
     dropped = {column_named(table, name, "--drop") for name in names}
+    kept = {column_named(table, name, "--keep or --text") for name in (*keep, *text)}
     target, notes = roles["target"], list(table.attrs.get("notes", []))
     if list(roles.values()).count(target) > 1 or target in dropped:
         raise InputError(f"{target!r} is the target, so it cannot be dropped or have another role.")
@@ -63,6 +67,7 @@ def prepare(
         raise InputError(
             f"No row has a value for {listing(list(roles.values()))}. Check the names."
         )
+    _refuse_unusable(table.drop(columns=list(dropped - set(roles.values()))), roles.get("time"))
     classifying = _is_classification(table[target], task, notes)
     if classifying:
         table = _without_rare_classes(table, target, notes)
@@ -70,10 +75,10 @@ def prepare(
     excluded |= {name: f"--{role} names it" for role, name in roles.items()}
     features: dict[str, pd.Series[Any]] = {}
     for name in table.columns.drop(target):
-        if why := excluded.get(name) or _useless(name, table[name]):
+        if why := excluded.get(name) or (None if name in kept else _useless(name, table[name])):
             notes.append(f"Column {name!r} is not a feature, because {why}.")
         else:
-            features |= _as_features(name, table[name])
+            features |= _as_features(name, table[name], taken=list(table.columns))
     if not features:
         raise InputError(f"No column is left to predict {target!r} from. {' '.join(notes)}")
     y = table[target]
@@ -90,6 +95,20 @@ def _without(
     if rows.any():
         notes.append(left_out(table.index[rows].tolist(), "line", why))
     return table[~rows]
+
+
+def _refuse_unusable(table: pd.DataFrame, time: str | None) -> None:
+    """What the package would refuse later, in the file's own terms."""
+    for name, column in table.select_dtypes("number").items():
+        if len(lines := table.index[np.isinf(column.to_numpy(dtype=float))]):
+            raise InputError(
+                f"Line {lines[0]} has an infinite {name!r}. Correct or empty that cell."
+            )
+    if time is not None and table[time].dtype.kind not in "iufM":
+        raise InputError(
+            f"Column {time!r} holds text, such as {table[time].iloc[0]!r}, so --time cannot put "
+            "it in order. Write the times as full dates, such as 2024-01-31, or as numbers."
+        )
 
 
 def _is_classification(y: "pd.Series[Any]", task: str | None, notes: list[str]) -> bool:
@@ -131,23 +150,26 @@ def _useless(name: str, column: "pd.Series[Any]") -> str | None:
         return None
     if column.dtype.kind not in "iuf":
         mostly_new = distinct > len(present) / 2
-        return "most rows have a text of their own, like an identifier" if mostly_new else None
+        return "most rows have a text of their own (see --keep)" if mostly_new else None
     if IDENTIFIER.fullmatch(name):
-        return "its name marks it as an identifier (if it marks groups, pass it as --groups)"
+        return "its name marks it as an identifier (see --keep and --groups)"
     steps = np.diff(present.to_numpy())
-    if steps.min() >= 1 and np.mean(steps == 1) > 0.8:
-        return "it counts the rows, like an identifier"
+    if steps.min() >= 1 and np.mean(steps == 1) > 0.8 and not present.between(*YEARS).all():
+        return "it counts the rows, like an identifier (see --keep)"
     return None
 
 
-def _as_features(name: str, column: "pd.Series[Any]") -> dict[str, "pd.Series[Any]"]:
+def _as_features(
+    name: str, column: "pd.Series[Any]", taken: Sequence[str]
+) -> dict[str, "pd.Series[Any]"]:
     """Arithmetic on each row alone. Whatever is learned from rows happens inside the folds."""
     if column.dtype.kind == "M":
+        stem = name + "'" * any(other.startswith(f"{name} (") for other in taken)
         days = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
         return {
             name: days,
-            f"{name} (month)": column.dt.month_name(),
-            f"{name} (weekday)": column.dt.day_name(),
+            f"{stem} (month)": column.dt.month_name(),
+            f"{stem} (weekday)": column.dt.day_name(),
         }
     if column.dtype.kind in "biuf":
         return {name: column.astype(float)}

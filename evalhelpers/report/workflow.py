@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from evalhelpers.errors import InputError, LeakageWarning, collecting_reasons
 from evalhelpers.inference.comparisons import compare
@@ -17,17 +16,19 @@ from evalhelpers.inputs.tables import Table, copy_of
 from evalhelpers.inputs.vectors import Indices
 from evalhelpers.metrics import classification, probability, regression
 from evalhelpers.progress_bar import progress_bar
+from evalhelpers.report.baselines import baseline_for, perfect_score
 from evalhelpers.report.evaluation import Evaluation, TestScore
-from evalhelpers.report.findings import COPIED, left_out
+from evalhelpers.report.findings import COPIED, Scale, left_out
+from evalhelpers.report.folding import late_folds, usable_folds
 from evalhelpers.selection.copies import Copies
 from evalhelpers.selection.cross_validation import cross_validate
 from evalhelpers.selection.curves import LearningCurve, learning_curve
 from evalhelpers.selection.estimators import Model, check_refittable, configured
-from evalhelpers.selection.folds import make_folds
 from evalhelpers.selection.layout import Layout, layout
 from evalhelpers.selection.leaks import find_leaks
 from evalhelpers.selection.named_metrics import MetricLike, resolve
 from evalhelpers.selection.parts import Part, Predictions, target
+from evalhelpers.selection.scoring import Scorer
 from evalhelpers.selection.search import Grid, grid_search
 from evalhelpers.selection.splits import Split, split
 
@@ -71,6 +72,11 @@ def evaluate(
     judged_by = resolve(main, higher_is_better)
     if judged_by.higher_is_better is None:
         raise InputError(f"metric {judged_by.name} needs a direction. Pass higher_is_better=.")
+    if classes and judged_by.built_in and judged_by.needs == "values":
+        raise InputError(
+            f"metric {judged_by.name} is for quantities, but y is being taken as classes. Use a "
+            "regression model (--task regression), or a metric of classes."
+        )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", LeakageWarning)  # The report has a section for leaks.
         tied = any(tie is not None for tie in ties)
@@ -82,26 +88,35 @@ def evaluate(
             seed=seed,
             **ties._asdict(),
         )
-        options: dict[str, Any] = _ties_of(parts, "train") | {"metric": main, "folds": folds}
-        options |= {"positive": positive, "higher_is_better": higher_is_better, "seed": seed}
+        if len(classes) == 2:
+            _refuse_one_sided(parts, classes)
         train, search = parts.train, None
+        options: dict[str, Any] = _ties_of(parts, "train")
+        ties = layout(train.X, train.y, options.get("groups"), options.get("time"))
+        options |= {"metric": main, "folds": usable_folds(folds, train, ties, len(classes), seed)}
+        options |= {"positive": positive, "higher_is_better": higher_is_better, "seed": seed}
         if grid is not None:
             search = grid_search(model, grid, train.X, train.y, jobs=jobs, **options)
         chosen = configured(model, search.best_params if search else {}, seed)
         cv = cross_validate(chosen, train.X, train.y, jobs=jobs, **options)
-        curve = _curve(chosen, train, options | {"jobs": jobs})
-    baseline = DummyClassifier() if classes else DummyRegressor()
-    if judged_by.function is regression.mae:
-        baseline.set_params(strategy="median")
+        curve_folds = late_folds(folds, train, ties, len(classes)) or options["folds"]
+        curve = _curve(chosen, train, options | {"jobs": jobs, "folds": curve_folds})
     with progress_bar(1, "Fitting the final model"):
         final = search.best_model if search else chosen.fit(copy_of(train.X), train.y.copy())
-    baseline.fit(train.X, train.y)
-    look, guess = (parts.test.predict(each, positive=positive) for each in (final, baseline))
+    reported = [main, *(each for each in metrics if resolve(each).name != judged_by.name)]
+    scorers = [Scorer(main, classes, positive, higher_is_better)]
+    scorers += [Scorer(each, classes, positive) for each in reported[1:]]
+    baselines = [baseline_for(each, train, positive, classifying=bool(classes)) for each in scorers]
+    look, guess = (parts.test.predict(each, positive=positive) for each in (final, baselines[0]))
     how = _ties_of(parts, "test") | {"seed": seed}
-    others = [each for each in metrics if resolve(each).name != judged_by.name]
-    scores = [_test_score(each, parts, [final, baseline], look, how) for each in (main, *others)]
+    scores = [
+        _test_score(each, parts, [final, baseline], look, how)
+        for each, baseline in zip(reported, baselines, strict=True)
+    ]
     with collecting_reasons():
-        baseline_on_train = train.score(baseline, main, positive=positive)
+        scale = Scale(
+            perfect_score(scorers[0], train), train.score(baselines[0], main, positive=positive)
+        )
     return Evaluation(
         model=final,
         metric=judged_by,
@@ -110,7 +125,7 @@ def evaluate(
         search=search,
         cv=cv,
         curve=curve,
-        baseline_on_train=baseline_on_train,
+        scale=scale,
         look=look,
         scores=scores,
         against_baseline=_soundly(compare, main, look, [look, guess], how)[0],
@@ -139,6 +154,16 @@ def _distinct_rows(
     return data, ties, classes, copies
 
 
+def _refuse_one_sided(parts: Split, classes: tuple[Label, ...]) -> None:
+    data, rows, _ = parts._dealt
+    for name, chosen in rows.items():
+        if missing := [label for label in classes if label not in data.y[chosen]]:
+            raise InputError(
+                f"The rows were {parts.method}, and the {name} rows hold no {missing[0]!r} at all, "
+                "so no score would mean anything. Collect more rows of that class."
+            )
+
+
 def _usual_metrics(model: Model, classes: tuple[Label, ...], positive: Label | None) -> list[Any]:
     """The scores that suit the task, the default one first."""
     if not classes:
@@ -160,12 +185,6 @@ def _ties_of(parts: Split, name: str) -> dict[str, Any]:
 
 def _curve(model: Model, train: Part, options: dict[str, Any]) -> LearningCurve:
     """The smallest sizes are dropped if they are too few rows for the model."""
-    time, count = options.get("time"), options["folds"]
-    if time is not None and len(np.unique(time)) > 3 * count:
-        # A curve stops at its smallest training fold, which early in time is a small one.
-        ties = layout(train.X, train.y, None, time)
-        pairs = make_folds(3 * count, train, ties, classifying=False, seed=0).pairs()
-        options = options | {"folds": list(pairs)[-count:]}
     for first in range(len(SIZES) - 1):
         try:
             return learning_curve(model, train.X, train.y, sizes=SIZES[first:], **options)

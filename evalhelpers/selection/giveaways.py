@@ -48,9 +48,11 @@ def _sample(y: Array, classifying: bool) -> Array:
 def _score_alone(column: Array, y: Array, classifying: bool) -> float:
     """How well a tree that is fitted on one half of the rows predicts the other, both ways."""
     numeric = column.dtype.kind in "biuf"
-    values = pd.Series(
-        column if numeric or column.dtype.kind == "M" else pd.factorize(column.astype(str))[0]
-    )
+    if not numeric and column.dtype.kind != "M":
+        # Categories have no order, and that in which they appear would give the class away.
+        codes, distinct = pd.factorize(column.astype(str))
+        column = np.random.default_rng(0).permutation(len(distinct))[codes]
+    values = pd.Series(column)
     x = (
         values.rank(method="dense").fillna(0).to_numpy()[:, np.newaxis]
     )  # Being missing can tell too.
@@ -74,9 +76,12 @@ def _summed(features: dict[str, Array], y: Floats) -> list[str]:
     usable = {
         name: column.astype(float)
         for name, column in features.items()
-        if column.dtype.kind in "iuf" and np.isfinite(column).all() and np.ptp(column)
+        if column.dtype.kind in "iuf" and np.isfinite(column).mean() > 0.9
     }
-    if not 2 <= len(usable) <= len(y) / 2:
+    whole = np.all([np.isfinite(y), *map(np.isfinite, usable.values())], axis=0)
+    y, usable = y[whole], {name: column[whole] for name, column in usable.items()}
+    usable = {name: column for name, column in usable.items() if len(np.unique(column)) > 1}
+    if not 2 <= len(usable) <= len(y) / 2 or not np.ptp(y):
         return []
     X = np.column_stack([(column - column.mean()) / column.std() for column in usable.values()])
     scaled = (y - y.mean()) / y.std()

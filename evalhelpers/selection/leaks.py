@@ -89,11 +89,12 @@ def find_leaks(
     if moment is not None:
         checks["time order"] = _from_the_future(moment, train, held_out)
     if features:
-        y = np.asarray(data.y)[train]
+        y = pd.Series(np.asarray(data.y)[train]).infer_objects().to_numpy()
         seen = {name: values[train] for name, values in features.items()}
-        checks["giveaway feature"] = _giveaways(
-            giveaways(seen, y, classifying=looks_like_classes(y))
-        )
+        evidence = giveaways(seen, y, classifying=True) if looks_like_classes(y) else {}
+        if y.dtype.kind in "iuf" and len(np.unique(y)) > 2:  # A few whole numbers may be counts.
+            evidence |= giveaways(seen, y.astype(float), classifying=False)
+        checks["giveaway feature"] = _giveaways(evidence)
     return Leaks([leak for found in checks.values() for leak in found], list(checks))
 
 

@@ -80,8 +80,9 @@ def test_other_ways_of_saving_give_the_same_figures(run, table):
         (["--target", "late", "--positive", "maybe"], "'no' and 'yes'"),
         (["--target", "price", "--positive", "1"], "is a quantity"),
         (["--target", "price", "--drop", "price"], "is the target"),
-        (["--target", "price", "--time", "town"], "time holds text"),
-        (["--target", "price", "--groups", "town"], "groups"),
+        (["--target", "price", "--time", "town"], "cannot put it in order"),
+        (["--target", "price", "--text", "twon"], "Did you mean 'town'"),
+        (["--target", "late", "--positive", "yes", "--metric", "mae"], "--task regression"),
         (["--target", "sold"], "holds dates"),
         (["--target", "country"], "nothing to predict"),
         (["--target", "price", "-o", "sales.csv"], "is not a report"),
@@ -109,3 +110,17 @@ def test_few_whole_numbers_are_classes_only_if_each_is_common():
     forced = prepare(cars, "cylinders", task="classification")
     assert set(forced.y) == {4, 6, 8}
     assert "7 rows were left out" in forced.notes[0]
+
+
+def test_only_an_earlier_report_is_overwritten(run, tmp_path):
+    page = tmp_path / "index.html"
+    page.write_text("my home page")
+    assert run("--target", "price", "-o", "index.html")[0] == 1
+    assert page.read_text() == "my home page"
+    assert [run("--target", "price", "--groups", "town")[0] for _ in range(2)] == [0, 0]
+
+
+def test_years_are_features_and_keep_overrules_the_rest(table):
+    table = table.assign(year=range(1900, 2020), row=range(120))
+    assert {"year", "row", "Customer ID"} & set(prepare(table, "price").X) == {"year"}
+    assert "Customer ID" in prepare(table, "price", keep=["customer id"]).X

@@ -125,3 +125,32 @@ def test_too_little_to_evaluate(quantities, rows, y, cause):
     X, target = (each[:rows] for each in quantities)
     with pytest.raises(eh.InputError, match=cause):
         eh.evaluate(Ridge(), X, target if y is None else np.full(rows, y))
+
+
+@pytest.mark.parametrize("metric", ["f1", "recall", "precision", "mcc", "f1_macro"])
+def test_noise_does_not_beat_the_baseline_of_any_metric(metric):
+    def verdict(seed):
+        random = np.random.default_rng(seed)
+        X, y = random.normal(size=(300, 3)), random.random(300) < 0.4
+        return eh.evaluate(DecisionTreeClassifier(), X, y, metric=metric).verdicts["baseline"]
+
+    assert [verdict(seed) for seed in range(8)].count("better") <= 1
+
+
+def test_the_verdicts_do_not_depend_on_a_metrics_scale():
+    X, y = wave(400, 0)
+
+    def verdicts(**options):
+        return eh.evaluate(DecisionTreeClassifier(), X, y > 0, **options).verdicts
+
+    percent = verdicts(metric=lambda a, b: 100 * np.mean(a == b), higher_is_better=True)
+    assert percent == verdicts(metric="accuracy")
+    assert (percent["fit"], verdicts(metric="mcc")["baseline"]) == ("overfits", "better")
+
+
+def test_rare_positives_in_time(random):
+    X, y = random.normal(size=(300, 2)), np.arange(300) % 12 == 0
+    late, early = y & (np.arange(300) > 60), y & (np.arange(300) < 200)
+    assert len(eh.evaluate(LogisticRegression(), X, late, time=range(300)).cv.scores) == 3
+    with pytest.raises(eh.InputError, match="test rows hold no True"):
+        eh.evaluate(LogisticRegression(), X, early, time=range(300))

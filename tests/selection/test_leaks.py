@@ -23,6 +23,19 @@ def test_a_strong_honest_feature_raises_none_either():
     assert not eh.find_leaks(eh.split(*load_iris(return_X_y=True)))
 
 
+def test_a_name_for_each_row_is_no_giveaway(random):
+    names = pd.DataFrame({"name": [f"person {row}" for row in range(300)]})
+    assert not eh.find_leaks(eh.split(names, random.integers(0, 2, 300)))
+
+
+def test_a_giveaway_of_small_counts(random):
+    visits, parts = random.geometric(0.6, 900), random.integers(0, 4, (900, 3)) * 1.0
+    total = parts.sum(axis=1)
+    parts[:3, 0] = np.nan
+    for X, y in (np.column_stack([40 * visits, random.random(900)]), visits), (parts, total):
+        assert [leak.kind for leak in eh.find_leaks(eh.split(X, y))] == ["giveaway feature"]
+
+
 def test_copied_rows(quantities):
     with pytest.warns(eh.LeakageWarning):
         parts = eh.split(*(np.concatenate([each, each]) for each in quantities))
