@@ -109,8 +109,9 @@ class Loop:
         y_train, y = np.asarray(trial.train.y), np.asarray(trial.held_out.y)
         for candidate in chosen:
             try:
-                model, rows = fitter.fit(trial.candidates[candidate])
-                with collecting_reasons() as reasons:
+                # Under Dask a forest would use every core, and add its trees in any order.
+                with joblib.parallel_config(n_jobs=1), collecting_reasons() as reasons:
+                    model, rows = fitter.fit(trial.candidates[candidate])
                     response = self.scorer.respond(model, rows.held_out)
                     score, train_score = self.scorer(y, response), math.nan
                     if self.score_training:

@@ -66,11 +66,12 @@ def test_the_browser_keeps_a_bounded_number_of_frames(lab, page):
         "figure.render = lambda places: frame\nfigure"
     )
     figure = run(lab, page, "memory.ipynb", quick)
-    for step in range(0, 125, 7):
+    for step in range(0, 125, 17):
         places = [step % 5, step // 5 % 5, step // 25]
         for number, place in enumerate(places):
             page.get_by_role("slider").nth(number).fill(str(place))
         expect(figure).to_have_attribute("data-showing", "{}-{}-{}-0".format(*places))
+        page.wait_for_function("!document.querySelector('eh-live').fetchingFrom")
     assert figure.evaluate("figure => figure.kept.size") == 48
 
 

@@ -48,7 +48,7 @@ def test_every_slide_fits_and_its_sliders_are_live(lab, page, lesson):
             figure = page.locator(".jp-deck-mod-visible eh-live")
             before = figure.locator("img").get_attribute("alt")
             slider = figure.get_by_role("slider").first
-            slider.press("ArrowLeft")
+            slider.press("ArrowRight" if slider.input_value() == "0" else "ArrowLeft")
             figure.locator("img").and_(page.get_by_alt_text(before, exact=True)).wait_for(
                 state="detached"
             )

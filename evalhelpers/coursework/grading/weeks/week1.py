@@ -83,7 +83,7 @@ def rows_needed(error: float, margin: float) -> Any:
 
 
 ROWS = Function(
-    name="rows-needed",
+    name="size-the-test-set",
     title="how large a test set?",
     section="Mind the luck",
     question="You expect a classifier's error to be about `error`, and want to measure it to "
