@@ -3,8 +3,9 @@
 import math
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import joblib
@@ -107,10 +108,12 @@ class Loop:
     def _try(self, number: int, trial: Trial, chosen: list[int]) -> Iterator[Outcome]:
         fitter = FoldFitter(trial.train, trial.held_out, keep_train=self.score_training)
         y_train, y = np.asarray(trial.train.y), np.asarray(trial.held_out.y)
+        # Under Dask even a forest with no n_jobs would use threads, and add its trees in any order.
+        alone = partial(joblib.parallel_config, backend="threading", n_jobs=1)
+        one_core = nullcontext if joblib.effective_n_jobs(None) == 1 else alone
         for candidate in chosen:
             try:
-                # Under Dask a forest would use every core, and add its trees in any order.
-                with joblib.parallel_config(n_jobs=1), collecting_reasons() as reasons:
+                with one_core(), collecting_reasons() as reasons:
                     model, rows = fitter.fit(trial.candidates[candidate])
                     response = self.scorer.respond(model, rows.held_out)
                     score, train_score = self.scorer(y, response), math.nan
