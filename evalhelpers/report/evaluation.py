@@ -128,7 +128,7 @@ class Evaluation(Result):
             steps.append(f"Interval for {names}: {method.rstrip('.')}.")
         if self.against_baseline:
             steps.append(f"Comparison with the baseline: {self.against_baseline.method}.")
-        return steps
+        return [*steps, "Each metric has its own baseline: its best answer without the features."]
 
     def pictured(self) -> list[Any]:
         """The results whose figures suit the task, each for `eh.plot`."""
@@ -176,6 +176,8 @@ class Evaluation(Result):
 
     def _repr_html_(self) -> str:
         pictures = [plot(each) for each in self.pictured()]
+        for picture in pictures:  # Enough for these simple figures, and half the work.
+            picture.set_layout_engine("tight", pad=0.6)
         return page.body(self.summary(), self.table_html(), pictures, self.steps(), self.left_out)
 
     def save(self, path: str | PathLike[str]) -> None:
