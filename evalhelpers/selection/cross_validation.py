@@ -98,8 +98,9 @@ def score_folds(study: Study, trials: Iterable[Trial], jobs: int) -> CrossValida
         outcome.raise_failure(f"on fold {outcome.trial + 1}")
         outcomes.append(outcome)
     truths, responses = zip(*(each.answers for each in outcomes if each.answers), strict=True)
+    pooled_truth = np.concatenate(truths)
     with collecting_reasons() as pooling_reasons:
-        pooled = study.scorer(np.concatenate(truths), np.concatenate(responses))
+        pooled = study.scorer(pooled_truth, np.concatenate(responses))
     trained = [(len(train), zlib.crc32(train.tobytes())) for train, _ in study.folds.pairs()]
     train_rows, train_digests = zip(*trained, strict=True)
     result = CrossValidation(
@@ -110,7 +111,7 @@ def score_folds(study: Study, trials: Iterable[Trial], jobs: int) -> CrossValida
         study.folds.method,
         np.array(train_rows),
         study.scorer.positive,
-        (*train_digests, zlib.crc32(np.concatenate(truths).tobytes())),
+        (*train_digests, zlib.crc32(pooled_truth.tobytes())),
     )
     _explain_undefined(result, outcomes, pooling_reasons)
     return result
@@ -130,8 +131,7 @@ def _explain_undefined(
         warn(
             f"{len(undefined):,} of {len(outcomes):,} folds have no finite score, so .mean is "
             f"{result.mean}. In fold {undefined[0].trial + 1}: {undefined[0].why_undefined}"
-            + remedy
-            * poolable,
+            + (remedy if poolable else ""),
             UndefinedMetricWarning,
         )
     elif pooling_reasons:
