@@ -12,7 +12,7 @@ from .errors import GoldenRuleError as GoldenRuleError
 from .errors import InputError as InputError
 from .errors import LeakageWarning as LeakageWarning
 from .errors import UndefinedMetricWarning as UndefinedMetricWarning
-from .files.table import read_table as read_table
+from .tables.table import read_table as read_table
 from .inference.comparisons import compare as compare
 from .inference.comparisons import compare_folds as compare_folds
 from .inference.intervals import interval as interval

@@ -13,7 +13,7 @@ import nbformat
 from joblib import Parallel, delayed
 
 import evalhelpers as eh
-from evalhelpers.explorers.export import export
+from evalhelpers.explore.export import export
 from evalhelpers.locations import DATA
 
 PACKAGE = Path(eh.__file__).parent
@@ -47,7 +47,7 @@ def export_live_figures(lessons: list[Path], out: Path) -> dict[str, str]:
         if old != current:
             shutil.rmtree(old)
     current.mkdir(parents=True, exist_ok=True)
-    shutil.copy(PACKAGE / "explorers" / "live.js", out / LIVE)
+    shutil.copy(PACKAGE / "explore" / "live.js", out / LIVE)
     missing = [name for name in sorted(names) if not (current / f"{name}.txt").exists()]
     if missing:
         print(f"Drawing the frames of {', '.join(missing)}", flush=True)

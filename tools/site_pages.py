@@ -34,7 +34,6 @@ API_HEADINGS = {
     "plots": "Figures",
     "draw": "Figures",
     "explore": "Live figures",
-    "explorers": "Live figures",
     "errors": "Errors and warnings",
 }
 

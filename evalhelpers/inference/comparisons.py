@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import InputError
-from evalhelpers.inference.estimate import Finding, Request, t_test
+from evalhelpers.inference.estimate import Request, Uncertainty, t_test
 from evalhelpers.inference.intervals import Bounds, attempt
 from evalhelpers.inference.methods import estimates, score_range
 from evalhelpers.inference.units import UnsoundError, units_of
@@ -101,7 +101,7 @@ def compare_folds(
     _refuse_unpaired(cv_a, cv_b)
     gap, count = cv_a.mean - cv_b.mean, len(cv_a.scores)
 
-    def corrected() -> Finding:
+    def corrected() -> Uncertainty:
         spread = float(np.std(cv_a.scores - cv_b.scores, ddof=1))
         if spread <= 1e-13 * (abs(cv_a.mean) + abs(cv_b.mean)):
             raise UnsoundError(

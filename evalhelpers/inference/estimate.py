@@ -15,13 +15,13 @@ class Request(NamedTuple):
     seed: int
 
 
-class Finding(NamedTuple):
+class Uncertainty(NamedTuple):
     low: float
     high: float
     method: str
     p_value: float = math.nan
 
-    def agreeing(self, gap: float, level: float) -> "Finding":
+    def agreeing(self, gap: float, level: float) -> "Uncertainty":
         """Where the interval and the test come from different formulas, the test rules on 0."""
         if self.p_value >= 1 - level:
             return self._replace(low=min(self.low, 0), high=max(self.high, 0))
@@ -36,10 +36,10 @@ class Estimate(ABC):
     value: float
 
     @abstractmethod
-    def interval(self, request: Request) -> Finding: ...
+    def interval(self, request: Request) -> Uncertainty: ...
 
     @abstractmethod
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         """An interval and a p-value for the gap to another model's score on the same rows."""
 
 
@@ -61,7 +61,7 @@ class ClosedForm(Estimate):
     def allowance(self, request: Request, *, extreme: bool) -> tuple[float, float]:
         """How many tied rows are worth one independent row, and the critical value to use."""
         units = request.units
-        if not units.tied:
+        if not units.dependent:
             return 1, critical(request.level)
         influence, deciding = self.influence(), self.deciding()
         tied, freedom = units.variance(influence, deciding)
@@ -72,7 +72,7 @@ class ClosedForm(Estimate):
             inflation = tied / (influence @ influence)
         return max(1, float(inflation)), critical(request.level, freedom)
 
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         variance, freedom = self.paired_variance(other, request.units)
         # One imagined disagreement each way keeps a few real ones from looking like certainty.
         variance += self.grain() ** 2 + other.grain() ** 2
@@ -84,7 +84,7 @@ class ClosedForm(Estimate):
         return units.variance(self.influence() - other.influence(), deciding)
 
 
-def t_test(gap: float, variance: float, freedom: float, level: float, method: str) -> Finding:
+def t_test(gap: float, variance: float, freedom: float, level: float, method: str) -> Uncertainty:
     error = math.sqrt(variance)
     reach = critical(level, freedom) * error
-    return Finding(gap - reach, gap + reach, method, two_sided(gap / error, freedom))
+    return Uncertainty(gap - reach, gap + reach, method, two_sided(gap / error, freedom))

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import undefined
-from evalhelpers.inference.estimate import Finding, Request
+from evalhelpers.inference.estimate import Request, Uncertainty
 from evalhelpers.inference.methods import estimates, score_range
 from evalhelpers.inference.units import Units, UnsoundError, units_of
 from evalhelpers.inputs.labels import Label
@@ -80,14 +80,14 @@ def interval(
 
 
 def attempt(
-    find: Callable[[], Finding],
+    find: Callable[[], Uncertainty],
     value: float,
     limits: tuple[float, float],
     metric: Metric,
     units: Units | None = None,
-) -> tuple[Finding, str | None]:
+) -> tuple[Uncertainty, str | None]:
     """A finding that holds `value` and keeps within `limits`, or the reason why there is none."""
-    nothing = Finding(math.nan, math.nan, "none")
+    nothing = Uncertainty(math.nan, math.nan, "none")
     if not math.isfinite(value):  # The metric has said why.
         return nothing, f"{metric.name} has no finite value on these rows."
     try:
@@ -95,7 +95,7 @@ def attempt(
     except UnsoundError as error:
         undefined(f"There is no sound interval for {metric.name}. {error}")
         return nothing, str(error)
-    if units and units.tied:
+    if units and units.dependent:
         method += f", over {units.count:,} {units.name}"
     low, high = max(min(low, value), limits[0]), min(max(high, value), limits[1])
-    return Finding(float(low), float(high), method, p_value), None
+    return Uncertainty(float(low), float(high), method, p_value), None

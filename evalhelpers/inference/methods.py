@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from evalhelpers.errors import InputError
-from evalhelpers.inference.estimate import Estimate, Finding, Request
+from evalhelpers.inference.estimate import Estimate, Request, Uncertainty
 from evalhelpers.inference.of_functions import AnyFunction
 from evalhelpers.inference.of_labels import F1, CountFormula, Precision, SharedProportion
 from evalhelpers.inference.of_losses import BoundedLoss, MeanLoss
@@ -28,7 +28,7 @@ from evalhelpers.inputs.vectors import (
     vector,
 )
 from evalhelpers.metrics import classification, probability, regression
-from evalhelpers.metrics.counts import Tally, tally
+from evalhelpers.metrics.counts import ClassCounts, class_counts
 from evalhelpers.selection.named_metrics import Metric, MetricLike, resolve
 from evalhelpers.selection.parts import target
 from evalhelpers.selection.scoring import Scorer
@@ -41,10 +41,10 @@ class NoMethod(Estimate):
     value: float
     reason: str
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         raise UnsoundError(self.reason)
 
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         raise UnsoundError(self.reason)
 
 
@@ -103,12 +103,14 @@ def _of_labels(
         if scorer.positive is not None and scorer.positive not in classes:
             classes = (*classes, scorer.positive)
         actual, predicted = truth.among(classes), each.among(classes)
-        counted = replace(tally(actual, predicted, tuple(range(len(classes)))), classes=classes)
+        counted = replace(
+            class_counts(actual, predicted, tuple(range(len(classes)))), classes=classes
+        )
         found.append(_of_tally(scorer, counted, actual, predicted))
     return found
 
 
-def _of_tally(scorer: Scorer, counted: Tally, actual: Array, predicted: Array) -> Estimate:
+def _of_tally(scorer: Scorer, counted: ClassCounts, actual: Array, predicted: Array) -> Estimate:
     function, options, formula = scorer.metric.function, scorer.metric.options, _settled(scorer)
     value, right, average = formula(counted), actual == predicted, options.get("average")
     if function is classification.misclassification_rate:
@@ -125,7 +127,7 @@ def _of_tally(scorer: Scorer, counted: Tally, actual: Array, predicted: Array) -
         return SharedProportion(value, among & ((predicted == chosen) == (actual == chosen)), among)
     if len(counted.classes) == 1:  # A mistake would need another class to fall in.
         rows = np.append(counted.actual, 0)
-        counted = Tally((*counted.classes, "another class"), rows, rows, rows, None)
+        counted = ClassCounts((*counted.classes, "another class"), rows, rows, rows, None)
     kind = CountFormula
     if chosen is not None and function is classification.precision:
         kind = Precision

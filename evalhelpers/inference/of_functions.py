@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from evalhelpers.errors import collecting_reasons
-from evalhelpers.inference.estimate import Estimate, Finding, Request
+from evalhelpers.inference.estimate import Estimate, Request, Uncertainty
 from evalhelpers.inference.formulas import critical, two_sided
 from evalhelpers.inference.units import Units, UnsoundError
 from evalhelpers.inputs.vectors import Floats, Indices
@@ -28,7 +28,7 @@ class AnyFunction(Estimate):
     value: float
     on_rows: Callable[[Indices], float]
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         """Efron's bias-corrected and accelerated (BCa) interval."""
         stretch, freedom = _small_sample(request.units)
         scores = _bootstrap(self.on_rows, request)
@@ -44,7 +44,7 @@ class AnyFunction(Estimate):
         z = bias + stretch * critical(request.level, freedom) * np.array([-1, 1])
         slowing = np.maximum(1 - self._acceleration(request) * z, 1e-9)
         low, high = np.quantile(scores, special.ndtr(bias + z / slowing), method="weibull")
-        return Finding(low, high, "BCa bootstrap")
+        return Uncertainty(low, high, "BCa bootstrap")
 
     def _acceleration(self, request: Request) -> float:
         """From the skew of the scores with one bundle of units left out at a time."""
@@ -56,7 +56,7 @@ class AnyFunction(Estimate):
         pull = scores.mean() - scores
         return float(np.sum(pull**3) / (6 * np.sum(pull**2) ** 1.5)) if pull.any() else 0
 
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         stretch, freedom = _small_sample(request.units)
         gaps = _bootstrap(lambda rows: self.on_rows(rows) - other.on_rows(rows), request)
         gap = self.value - other.value
@@ -69,7 +69,7 @@ class AnyFunction(Estimate):
         low, high = np.quantile(gaps, [tail, 1 - tail], method="weibull")
         beyond = (1 + min(np.sum(gaps <= 0), np.sum(gaps >= 0))) / (1 + len(gaps))
         p_value = two_sided(special.ndtri(min(beyond, 0.5)) / stretch, freedom)
-        return Finding(low, high, "paired bootstrap", p_value)
+        return Uncertainty(low, high, "paired bootstrap", p_value)
 
 
 def _small_sample(units: Units) -> tuple[float, float]:

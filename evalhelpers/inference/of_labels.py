@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from evalhelpers.inference.estimate import ClosedForm, Finding, Request
+from evalhelpers.inference.estimate import ClosedForm, Request, Uncertainty
 from evalhelpers.inference.formulas import critical, mcnemar, wilson
 from evalhelpers.inputs.vectors import Array, Floats
-from evalhelpers.metrics.counts import Tally
+from evalhelpers.metrics.counts import ClassCounts
 
 # Metrics take whole counts, so a slope is measured by adding 1 to counts that are this much larger.
 MAGNIFIED = 10_000
@@ -23,8 +23,8 @@ class CountFormula(ClosedForm):
     """Any formula of a tally. `actual` and `predicted` are each row's place among its classes."""
 
     value: float
-    formula: Callable[[Tally], float]
-    counted: Tally
+    formula: Callable[[ClassCounts], float]
+    counted: ClassCounts
     actual: Array
     predicted: Array
     chosen: int | None
@@ -35,7 +35,7 @@ class CountFormula(ClosedForm):
         return (self.counted.actual > 0) | (len(self.counted.classes) == 2)
 
     @cached_property
-    def _smoothed(self) -> Tally:
+    def _smoothed(self) -> ClassCounts:
         """With half a hit and half a miss added to each class, so that no count is at an edge."""
         extra = IMAGINED * self._present
         strays = (extra.sum() - extra) / (len(extra) - 1)
@@ -80,7 +80,7 @@ class CountFormula(ClosedForm):
         hit, miss = self._hit_and_miss()
         return math.sqrt(np.mean((hit - miss) ** 2))
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         """Wilson's interval, for as many rows as would give a plain share this variance."""
         span, influence, (hit, miss) = 1 - self.lowest, self.influence(), self._hit_and_miss()
         variance = float(influence @ influence + IMAGINED * (hit @ hit + miss @ miss)) / span**2
@@ -88,7 +88,7 @@ class CountFormula(ClosedForm):
         smoothed = (self.formula(self._smoothed) - self.lowest) / span
         inflation, z = self.allowance(request, extreme=share in (0, 1))
         low, high = wilson(share, smoothed * (1 - smoothed) / variance / inflation, z)
-        return Finding(
+        return Uncertainty(
             self.lowest + span * low, self.lowest + span * high, "Wilson, on effective rows"
         )
 
@@ -111,17 +111,17 @@ class Proportion(ClosedForm):
     def grain(self) -> float:
         return 1 / int(np.count_nonzero(self.among))
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         inflation, z = self.allowance(request, extreme=self.value in (0, 1))
         rows = int(np.count_nonzero(self.among))
-        return Finding(*wilson(self.value, rows / inflation, z), "Wilson")
+        return Uncertainty(*wilson(self.value, rows / inflation, z), "Wilson")
 
 
 class SharedProportion(Proportion):
     """A proportion of rows that the truth alone picks out, and so the same for every model."""
 
-    def minus(self, other: Self, request: Request) -> Finding:
-        if request.units.tied:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
+        if request.units.dependent:
             return super().minus(other, request)
         only_a = int(np.count_nonzero(self.hits & ~other.hits))
         only_b = int(np.count_nonzero(other.hits & ~self.hits))
@@ -131,23 +131,23 @@ class SharedProportion(Proportion):
         gap = (only_a - only_b) / rows
         error = math.sqrt(((only_a + only_b + 2) / rows - gap**2) / rows)
         reach = critical(request.level) * error
-        return Finding(gap - reach, gap + reach, "exact McNemar", p_value).agreeing(
+        return Uncertainty(gap - reach, gap + reach, "exact McNemar", p_value).agreeing(
             gap, request.level
         )
 
 
 class Precision(CountFormula):
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         called = self.predicted == self.chosen
         hits = called & (self.actual == self.chosen)
         return Proportion(self.value, hits, called).interval(request)
 
 
 class F1(CountFormula):
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         """J = TP / (TP + FN + FP) is a plain proportion, and F1 = 2J / (1 + J)."""
         involved = self.deciding()
         overlap = self.value / (2 - self.value)
         found = Proportion(overlap, involved & (self.actual == self.predicted), involved)
         low, high = (2 * j / (1 + j) for j in found.interval(request)[:2])
-        return Finding(low, high, "Wilson, on TP / (TP + FN + FP)")
+        return Uncertainty(low, high, "Wilson, on TP / (TP + FN + FP)")

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from evalhelpers.inference.estimate import Estimate, Finding, Request
+from evalhelpers.inference.estimate import Estimate, Request, Uncertainty
 from evalhelpers.inference.formulas import critical, wilson
 from evalhelpers.inference.units import Units, UnsoundError
 from evalhelpers.inputs.vectors import Floats
@@ -31,7 +31,7 @@ class MeanLoss(Estimate):
     power: float = 1
     offset: float = 0
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         losses, sizes = _totals(self.losses, self.sizes, request.units)
         ratio, error = map(float, _ratio_and_error(losses, sizes))
         if error <= 1e-12 * ratio:
@@ -56,7 +56,7 @@ class MeanLoss(Estimate):
         # A bootstrap cannot draw a loss that the rows lack, so allow for one more of the worst.
         ends[1] += np.max(losses - ratio * sizes) / sizes.sum()
         low, high = sorted(self.offset + self.factor * ends**self.power)
-        return Finding(low, high, "studentised bootstrap")
+        return Uncertainty(low, high, "studentised bootstrap")
 
     def _influence(self) -> Floats:
         """What each row adds to the score, times the number of rows."""
@@ -64,7 +64,7 @@ class MeanLoss(Estimate):
         slope = self.factor * self.power * ratio ** (self.power - 1) if ratio else 0
         return np.asarray(slope * (self.losses - ratio * self.sizes) / self.sizes.mean())
 
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         # Testing the losses themselves gives MSE, RMSE and R² one p-value, as they have one winner.
         gap, paired = self.value - other.value, self.losses - other.losses
         rounding = 1e-13 * (self.losses.mean() + other.losses.mean())
@@ -83,20 +83,20 @@ class MeanLoss(Estimate):
                 "The two models differ on only a few rows, which set no limit on the difference. "
                 "Test on more."
             )
-        found = Finding(gap - reach, gap + reach, "paired studentised bootstrap", p_value)
+        found = Uncertainty(gap - reach, gap + reach, "paired studentised bootstrap", p_value)
         return found.agreeing(gap, request.level)
 
 
 class BoundedLoss(MeanLoss):
     """Losses from 0 to 1 vary no more than a proportion does, so Wilson's limits always hold."""
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         try:
             return super().interval(request)
         except UnsoundError:
             worth = request.units.effective(self.sizes)
-            z = critical(request.level, worth - 1 if request.units.tied else math.inf)
-            return Finding(*wilson(self.value, worth, z), "Wilson")
+            z = critical(request.level, worth - 1 if request.units.dependent else math.inf)
+            return Uncertainty(*wilson(self.value, worth, z), "Wilson")
 
 
 def _symmetric_pivots(values: Floats, request: Request) -> tuple[float, Floats]:

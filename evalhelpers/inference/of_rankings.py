@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import optimize, special
 
-from evalhelpers.inference.estimate import ClosedForm, Finding, Request, t_test
+from evalhelpers.inference.estimate import ClosedForm, Request, Uncertainty, t_test
 from evalhelpers.inference.formulas import wilson
 from evalhelpers.inference.units import UnsoundError
 from evalhelpers.inputs.vectors import Array, Floats, Indices
@@ -64,20 +64,22 @@ class RocAuc(Ranking):
         )
         return influence
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         self._need(2)
         auc, influence = self.value, self.influence()
         inflation, z = self.allowance(request, extreme=auc in (0, 1))
         variance = float(influence @ influence) * inflation
         if variance == 0 or auc in (0, 1):
-            return Finding(*self._newcombe(z * math.sqrt(inflation)), "Newcombe's score interval")
+            return Uncertainty(
+                *self._newcombe(z * math.sqrt(inflation)), "Newcombe's score interval"
+            )
         reach = z * math.sqrt(variance) / (auc * (1 - auc))
         low, high = special.expit(special.logit(auc) + np.array([-reach, reach]))
         if min(self._sizes) / inflation * min(auc, 1 - auc) >= 1:
-            return Finding(low, high, "DeLong, on the logit scale")
+            return Uncertainty(low, high, "DeLong, on the logit scale")
         # Less than one row's worth of wrong pairs says little about their variance.
         other_low, other_high = self._newcombe(z * math.sqrt(inflation))
-        return Finding(
+        return Uncertainty(
             min(low, other_low), max(high, other_high), "DeLong, widened by Newcombe's interval"
         )
 
@@ -93,7 +95,7 @@ class RocAuc(Ranking):
         low = optimize.brentq(excess, 0, inside) if self.value > 0 else 0
         return low, optimize.brentq(excess, inside, 1) if self.value < 1 else 1
 
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         self._need(FEWEST_TO_COMPARE)
         variance, freedom = self.paired_variance(other, request.units)
         if variance < 1e-24:  # Both are perfect, say, or both rank the rows alike.
@@ -115,15 +117,15 @@ class AveragePrecision(Ranking):
         moved = np.where(self.is_positive, as_positive[place], as_negative[place])
         return np.asarray(moved / self._sizes[0])
 
-    def interval(self, request: Request) -> Finding:
+    def interval(self, request: Request) -> Uncertainty:
         """Wilson's interval, for as many rows as would give a plain share this variance."""
         self._need(2)
         share, influence, rarer = min(self.value, 1), self.influence(), min(self._sizes)
         # The imagined row makes that the size of the rarer class when the ranking is perfect.
         rows = (share * (1 - share) + 1 / rarer) / float(influence @ influence + 1 / rarer**2)
         inflation, z = self.allowance(request, extreme=math.isclose(share, 1))
-        return Finding(*wilson(share, rows / inflation, z), "Wilson, on effective rows")
+        return Uncertainty(*wilson(share, rows / inflation, z), "Wilson, on effective rows")
 
-    def minus(self, other: Self, request: Request) -> Finding:
+    def minus(self, other: Self, request: Request) -> Uncertainty:
         self._need(FEWEST_TO_COMPARE)
         return super().minus(other, request)

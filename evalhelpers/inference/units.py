@@ -32,7 +32,7 @@ class Units:
         return self.rows if self.codes is None else int(self.codes.max()) + 1
 
     @property
-    def tied(self) -> bool:
+    def dependent(self) -> bool:
         return self.codes is not None
 
     def totals(self, values: Array) -> Floats:
@@ -48,7 +48,7 @@ class Units:
             )
         sizes = self.totals(deciding)
         worth = float(sizes.sum() ** 2 / (sizes @ sizes))
-        if self.tied and worth < FEWEST_UNITS:
+        if self.dependent and worth < FEWEST_UNITS:
             raise UnsoundError(
                 f"Allowing for their sizes, the rows that decide this score fill only {worth:.2g} "
                 f"{self.name}, and it takes {FEWEST_UNITS} to show how much those differ. Test "
@@ -58,7 +58,7 @@ class Units:
 
     def variance(self, influence: Floats, deciding: Array) -> tuple[float, float]:
         """A score's variance from each row's influence on it, and its degrees of freedom."""
-        if not self.tied:
+        if not self.dependent:
             return float(influence @ influence), math.inf
         worth, totals = self.effective(deciding), self.totals(influence - influence.mean())
         return float(totals @ totals) * worth / (worth - 1), worth - 1

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from evalhelpers.errors import undefined
 from evalhelpers.inputs.labels import Label
 from evalhelpers.inputs.options import positive_number
-from evalhelpers.metrics.counts import Average, Truth, outcomes, tally
+from evalhelpers.metrics.counts import Average, Truth, binary_counts, class_counts
 from evalhelpers.metrics.definition import metric
 
 
@@ -17,7 +17,7 @@ def accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     >>> accuracy([1, 1, 0, 0], [1, 0, 0, 0])
     0.75
     """
-    rows = tally(y_true, y_pred)
+    rows = class_counts(y_true, y_pred)
     return int(rows.correct.sum()) / rows.total
 
 
@@ -28,7 +28,7 @@ def misclassification_rate(y_true: Truth, y_pred: ArrayLike | None = None) -> fl
     >>> misclassification_rate([1, 1, 0, 0], [1, 0, 0, 0])
     0.25
     """
-    rows = tally(y_true, y_pred)
+    rows = class_counts(y_true, y_pred)
     return (rows.total - int(rows.correct.sum())) / rows.total
 
 
@@ -39,7 +39,7 @@ def balanced_accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     >>> balanced_accuracy([1, 0, 0, 0], [0, 0, 0, 0])
     0.5
     """
-    rows = tally(y_true, y_pred)
+    rows = class_counts(y_true, y_pred)
     occurs = rows.actual > 0
     if occurs.sum() < 2:
         return undefined("Balanced accuracy is undefined: y_true holds only one class.")
@@ -59,7 +59,7 @@ def precision(
     >>> precision([1, 1, 0, 0], [1, 0, 0, 0])
     1.0
     """
-    c = outcomes(y_true, y_pred, positive, average)
+    c = binary_counts(y_true, y_pred, positive, average)
     return c.ratio(c.tp, c.tp + c.fp, if_zero="Precision is undefined: no row was predicted as {}.")
 
 
@@ -76,7 +76,7 @@ def recall(
     >>> recall([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
-    c = outcomes(y_true, y_pred, positive, average)
+    c = binary_counts(y_true, y_pred, positive, average)
     return c.ratio(c.tp, c.tp + c.fn, if_zero="Recall is undefined: no row is actually {}.")
 
 
@@ -93,7 +93,7 @@ def specificity(
     >>> specificity([1, 1, 0, 0], [1, 1, 1, 0])
     0.5
     """
-    c = outcomes(y_true, y_pred, positive, average)
+    c = binary_counts(y_true, y_pred, positive, average)
     return c.ratio(c.tn, c.tn + c.fp, if_zero="Specificity is undefined: every row is actually {}.")
 
 
@@ -111,7 +111,7 @@ def fbeta(
     >>> round(fbeta([1, 1, 0, 0], [1, 0, 0, 0], beta=2), 4)
     0.5556
     """
-    c, beta = outcomes(y_true, y_pred, positive, average), positive_number(beta, "beta")
+    c, beta = binary_counts(y_true, y_pred, positive, average), positive_number(beta, "beta")
     return c.ratio(
         (1 + beta**2) * c.tp,
         (1 + beta**2) * c.tp + beta**2 * c.fn + c.fp,
@@ -144,7 +144,7 @@ def mcc(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     >>> mcc([1, 1, 0, 0], [1, 0, 1, 0])
     0.0
     """
-    rows = tally(y_true, y_pred)
+    rows = class_counts(y_true, y_pred)
     m, actual, predicted = float(rows.total), 1.0 * rows.actual, 1.0 * rows.predicted
     spread = (m**2 - actual @ actual) * (m**2 - predicted @ predicted)
     if spread == 0:

@@ -14,7 +14,13 @@ from evalhelpers.inputs.labels import Label, label_pair, positive_class, usual_p
 from evalhelpers.inputs.options import whole_number
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics import classification
-from evalhelpers.metrics.counts import Outcomes, Tally, cross_counts, outcomes, totals
+from evalhelpers.metrics.counts import (
+    BinaryCounts,
+    ClassCounts,
+    binary_counts,
+    cross_counts,
+    totals,
+)
 from evalhelpers.results import Result
 
 if TYPE_CHECKING:
@@ -23,12 +29,12 @@ if TYPE_CHECKING:
 MOST_CLASSES = 5_000
 
 
-def _score(metric: Callable[[Tally], float]) -> Any:
+def _score(metric: Callable[[ClassCounts], float]) -> Any:
     return property(metric, doc=f"The same as `eh.{metric.__name__}(matrix)`.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConfusionMatrix(Tally, Result):
+class ConfusionMatrix(ClassCounts, Result):
     """`counts[i, j]` rows are actually `classes[i]` and were predicted as `classes[j]`.
 
     Any metric of labels takes a matrix in place of y_true and y_pred.
@@ -60,24 +66,24 @@ class ConfusionMatrix(Tally, Result):
             raise InputError(f"positive and negative are both {positive!r}. Give each a name.")
         return _matrix((positive, negative), np.reshape(counts, (2, 2)), positive)
 
-    def _outcomes(self) -> Outcomes:
-        return outcomes(self, None, None, None)
+    def _binary_counts(self) -> BinaryCounts:
+        return binary_counts(self, None, None, None)
 
     @property
     def tp(self) -> int:
-        return int(self._outcomes().tp[0])
+        return int(self._binary_counts().tp[0])
 
     @property
     def fn(self) -> int:
-        return int(self._outcomes().fn[0])
+        return int(self._binary_counts().fn[0])
 
     @property
     def fp(self) -> int:
-        return int(self._outcomes().fp[0])
+        return int(self._binary_counts().fp[0])
 
     @property
     def tn(self) -> int:
-        return int(self._outcomes().tn[0])
+        return int(self._binary_counts().tn[0])
 
     accuracy = _score(classification.accuracy)
     misclassification_rate = _score(classification.misclassification_rate)

@@ -17,7 +17,7 @@ Average: TypeAlias = Literal["macro", "micro", "weighted"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tally:
+class ClassCounts:
     """For each class: how many rows belong to it, were predicted as it, and were both."""
 
     classes: tuple[Label, ...]
@@ -32,18 +32,20 @@ class Tally:
 
 
 # A metric takes the true labels and the predicted ones, or a confusion matrix on its own.
-Truth: TypeAlias = ArrayLike | Tally
+Truth: TypeAlias = ArrayLike | ClassCounts
 
 
-def tally(y_true: Truth, y_pred: ArrayLike | None, known: tuple[Label, ...] = ()) -> Tally:
-    if isinstance(y_true, Tally) and y_pred is None:
+def class_counts(
+    y_true: Truth, y_pred: ArrayLike | None, known: tuple[Label, ...] = ()
+) -> ClassCounts:
+    if isinstance(y_true, ClassCounts) and y_pred is None:
         return y_true
     classes, actual, predicted = label_pair(y_true, y_pred, known)
     if len(classes) == 2:
-        return Tally(classes, *totals(cross_counts(actual, predicted, 2)), None)
+        return ClassCounts(classes, *totals(cross_counts(actual, predicted, 2)), None)
     each = (actual, predicted, actual[actual == predicted])
     per_class = [np.bincount(codes, minlength=len(classes)) for codes in each]
-    return Tally(classes, per_class[0], per_class[1], per_class[2], None)
+    return ClassCounts(classes, per_class[0], per_class[1], per_class[2], None)
 
 
 def cross_counts(actual: Array, predicted: Array, size: int) -> Array:
@@ -60,7 +62,7 @@ def totals(counts: Array) -> tuple[Array, Array, Array]:
     return counts.sum(axis=1), counts.sum(axis=0), counts.diagonal()
 
 
-class Outcomes(NamedTuple):
+class BinaryCounts(NamedTuple):
     """The four counts of each class that a score covers, and each class's weight in the mean."""
 
     tp: Array
@@ -77,10 +79,10 @@ class Outcomes(NamedTuple):
         return float((top / bottom) @ self.weights / self.weights.sum())
 
 
-def outcomes(
+def binary_counts(
     y_true: Truth, y_pred: ArrayLike | None, positive: Label | None, average: Average | None
-) -> Outcomes:
-    counted = tally(y_true, y_pred)
+) -> BinaryCounts:
+    counted = class_counts(y_true, y_pred)
     tp = counted.correct
     fn, fp = counted.actual - tp, counted.predicted - tp
     four = np.array([tp, fn, fp, counted.total - tp - fn - fp])
@@ -91,11 +93,11 @@ def outcomes(
         else:
             four = np.array([[0], [0], [0], [counted.total]])
         classes, weights = (chosen,), np.ones(1)
-        return Outcomes(four[0], four[1], four[2], four[3], classes, weights)
+        return BinaryCounts(four[0], four[1], four[2], four[3], classes, weights)
     return _averaged(counted, four, positive, average)
 
 
-def _chosen_class(counted: Tally, positive: Label | None) -> Label:
+def _chosen_class(counted: ClassCounts, positive: Label | None) -> Label:
     positive = counted.positive if positive is None else positive
     if positive is None and len(counted.classes) > 2:
         raise InputError(
@@ -106,7 +108,9 @@ def _chosen_class(counted: Tally, positive: Label | None) -> Label:
     return positive_class(counted.classes, positive)
 
 
-def _averaged(counted: Tally, four: Array, positive: Label | None, average: Average) -> Outcomes:
+def _averaged(
+    counted: ClassCounts, four: Array, positive: Label | None, average: Average
+) -> BinaryCounts:
     one_of(average, "average", get_args(Average))
     if positive is not None:
         raise InputError("positive= scores one class and average= scores all. Pass only one.")
@@ -117,4 +121,4 @@ def _averaged(counted: Tally, four: Array, positive: Label | None, average: Aver
         kept = np.flatnonzero(weights)
         four, weights = four[:, kept], weights[kept]
     classes = tuple(counted.classes[place] for place in kept)
-    return Outcomes(four[0], four[1], four[2], four[3], classes, weights)
+    return BinaryCounts(four[0], four[1], four[2], four[3], classes, weights)

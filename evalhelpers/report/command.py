@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.table import read_table
 from evalhelpers.report.default_models import default_models
 from evalhelpers.report.findings import COPIED, left_out
 from evalhelpers.report.page import GENERATOR
 from evalhelpers.report.preparation import prepare
 from evalhelpers.report.workflow import evaluate
+from evalhelpers.tables.table import read_table
 
 
 def report(given: Namespace) -> None:

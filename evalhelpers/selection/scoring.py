@@ -11,7 +11,7 @@ from evalhelpers.inputs.labels import Label, labels, positive_class, usual_pair
 from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics.classification import accuracy
-from evalhelpers.metrics.counts import tally
+from evalhelpers.metrics.counts import class_counts
 from evalhelpers.metrics.probability import logistic_loss
 from evalhelpers.metrics.regression import mse
 from evalhelpers.selection import responses
@@ -128,7 +128,7 @@ class Scorer:
     def __call__(self, y: Array, response: Array) -> float:
         function, options = self.metric.function, self._options
         if self.metric.built_in and self.metric.needs == "labels":
-            return function(tally(y, response, self._classes), **options)
+            return function(class_counts(y, response, self._classes), **options)
         if self._recodes and self._positive is not None:
             y = (y == self._positive).astype(int)
             response = response if self._reads_scores else (response == self._positive).astype(int)

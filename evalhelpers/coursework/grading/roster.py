@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.delimited import SEPARATORS, text_rows
+from evalhelpers.tables.delimited import SEPARATORS, text_rows
 
 MOST_BYTES = 10_000_000
 MOST_TITLE_ROWS = 20

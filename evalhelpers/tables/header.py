@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import pairwise
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import Row, plain, quoted_row
-from evalhelpers.files.dates import is_date
-from evalhelpers.files.missing import is_missing_value
-from evalhelpers.files.numbers import is_number
+from evalhelpers.tables.column import Row, plain, quoted_row
+from evalhelpers.tables.dates import is_date
+from evalhelpers.tables.missing import is_missing_value
+from evalhelpers.tables.numbers import is_number
 
 _UNITS = re.compile(r"\(.*\)|\[.*\]|-+")
 _REMARK = re.compile(r"(sources?|notes?)\s*:|# |\*+ |```|©", re.IGNORECASE)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from evalhelpers.files.column import Column
 from evalhelpers.inputs.labels import listing
+from evalhelpers.tables.column import Column
 
 _SPREADSHEET_ERROR = r"#(N/A|DIV/\d!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
 # Case matters among words: Nan and Null are names, and Na is sodium.

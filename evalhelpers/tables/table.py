@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.cells import read_cells
-from evalhelpers.files.column import Column
-from evalhelpers.files.convention import AmbiguousError, Convention
-from evalhelpers.files.numbers import MARKS
-from evalhelpers.files.totals import without_totals
-from evalhelpers.files.values import note_serial_days, values_of
+from evalhelpers.tables.cells import read_cells
+from evalhelpers.tables.column import Column
+from evalhelpers.tables.convention import AmbiguousError, Convention
+from evalhelpers.tables.numbers import MARKS
+from evalhelpers.tables.totals import without_totals
+from evalhelpers.tables.values import note_serial_days, values_of
 
 
 def read_table(

@@ -3,8 +3,8 @@ import re
 import pytest
 
 import evalhelpers as eh
-from evalhelpers.files.cells import read_cells
-from evalhelpers.files.limits import MOST
+from evalhelpers.tables.cells import read_cells
+from evalhelpers.tables.limits import MOST
 
 CLEAN = "name,kg,ill\nAnn,61.5,yes\nBo,80,no\nCy,72.25,no\n"
 VALUES = {"name": ["Ann", "Bo", "Cy"], "kg": [61.5, 80, 72.25], "ill": ["yes", "no", "no"]}

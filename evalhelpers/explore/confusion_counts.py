@@ -4,7 +4,7 @@ import numpy as np
 
 from evalhelpers.datasets.catalogue import load
 from evalhelpers.errors import collecting_reasons
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.metrics.confusion import ConfusionMatrix, confusion
 from evalhelpers.metrics.probability import classify
 from evalhelpers.models.polynomial import polynomial_classifier

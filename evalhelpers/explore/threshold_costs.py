@@ -1,7 +1,7 @@
 """The live figure of what a threshold costs: lesson 10."""
 
 from evalhelpers.datasets.catalogue import load
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.metrics.ranking import thresholds
 from evalhelpers.plots import marks
 from evalhelpers.plots.style import BLUE, INK, dress, logarithmic

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 import evalhelpers as eh
-from evalhelpers.files.limits import MOST
+from evalhelpers.tables.limits import MOST
 
 ROWS = [["day", "kg"], [datetime(2024, 1, 2), 1.234], [datetime(2024, 3, 4), 2.345]]
 

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import BREAK, Column, shape_of
-from evalhelpers.files.convention import Convention
-from evalhelpers.files.missing import is_missing_value, note_markers
+from evalhelpers.tables.column import BREAK, Column, shape_of
+from evalhelpers.tables.convention import Convention
+from evalhelpers.tables.missing import is_missing_value, note_markers
 
 _SHORT = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _LONG = "january|february|march|april|june|july|august|september|october|november|december"

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from evalhelpers.datasets.catalogue import load
 from evalhelpers.datasets.generated import make_points
 from evalhelpers.errors import InputError
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.inputs.labels import Label
 from evalhelpers.inputs.options import whole_number
 from evalhelpers.inputs.tables import Table

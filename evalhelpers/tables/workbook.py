@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import STORED, Row
-from evalhelpers.files.limits import TOP_ROWS, refuse_past_limit
 from evalhelpers.inputs.labels import listing
 from evalhelpers.inputs.options import one_of
+from evalhelpers.tables.column import STORED, Row
+from evalhelpers.tables.limits import TOP_ROWS, refuse_past_limit
 
 
 @contextmanager

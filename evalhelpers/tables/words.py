@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from evalhelpers.files.column import Column, quoted
-from evalhelpers.files.missing import missing_words, note_markers
+from evalhelpers.tables.column import Column, quoted
+from evalhelpers.tables.missing import missing_words, note_markers
 
 _FEW = 20
 

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import BREAK, Column, on_lines, quoted_row
-from evalhelpers.files.convention import Convention
-from evalhelpers.files.missing import is_missing_value
-from evalhelpers.files.numbers import is_number, numbers, readable_with
+from evalhelpers.tables.column import BREAK, Column, on_lines, quoted_row
+from evalhelpers.tables.convention import Convention
+from evalhelpers.tables.missing import is_missing_value
+from evalhelpers.tables.numbers import is_number, numbers, readable_with
 
 _TOTAL = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale"
 _LABEL = re.compile(rf"(?:(?P<total>{_TOTAL})|mean|average|avg)\b.{{0,30}}", re.IGNORECASE)

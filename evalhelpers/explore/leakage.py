@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import KFold
 
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.inputs.vectors import Floats, Indices
 from evalhelpers.plots import marks
 from evalhelpers.plots.style import GREY, dress

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import BREAK, STORED, Column, plain, shape_of
-from evalhelpers.files.convention import Convention
-from evalhelpers.files.missing import is_missing_value, note_markers
 from evalhelpers.inputs.labels import listing
+from evalhelpers.tables.column import BREAK, STORED, Column, plain, shape_of
+from evalhelpers.tables.convention import Convention
+from evalhelpers.tables.missing import is_missing_value, note_markers
 
 MARKS = {".": "point", ",": "comma"}
 _MINUS = "-−–"

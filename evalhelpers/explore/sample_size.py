@@ -3,7 +3,7 @@
 from sklearn.dummy import DummyRegressor
 
 from evalhelpers.datasets.catalogue import load
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.inference.comparisons import compare
 from evalhelpers.metrics.regression import rmse
 from evalhelpers.models.polynomial import polynomial_regression

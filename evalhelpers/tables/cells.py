@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import BREAK, Column, Row, on_lines, plain, quoted_row, tidied
-from evalhelpers.files.delimited import count_lines, text_rows
-from evalhelpers.files.header import column_names, find_header, is_remark, is_units
-from evalhelpers.files.limits import TOP_ROWS, refuse_past_limit
-from evalhelpers.files.workbook import sheet_rows
+from evalhelpers.tables.column import BREAK, Column, Row, on_lines, plain, quoted_row, tidied
+from evalhelpers.tables.delimited import count_lines, text_rows
+from evalhelpers.tables.header import column_names, find_header, is_remark, is_units
+from evalhelpers.tables.limits import TOP_ROWS, refuse_past_limit
+from evalhelpers.tables.workbook import sheet_rows
 
 _WORKBOOKS = {".xlsx", ".xlsm"}
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".pdf", ".zip", ".gz"}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.metrics.probability import roc_auc
 from evalhelpers.metrics.reliability import calibration
 from evalhelpers.plots import marks, of_scores  # noqa: F401 (it registers the diagram)

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TextIO
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import BREAK, STORED, Row, on_lines
-from evalhelpers.files.limits import MOST, TOP_ROWS, refuse_past_limit
-from evalhelpers.files.numbers import is_number
+from evalhelpers.tables.column import BREAK, STORED, Row, on_lines
+from evalhelpers.tables.limits import MOST, TOP_ROWS, refuse_past_limit
+from evalhelpers.tables.numbers import is_number
 
 SEPARATORS = "\t;|,"  # A tie goes to the first, since a comma is likeliest to be part of a value.
 NO_SEPARATOR = BREAK

@@ -5,12 +5,12 @@ from collections import Counter
 from typing import Any
 
 from evalhelpers.errors import InputError
-from evalhelpers.files.column import Column
-from evalhelpers.files.convention import Convention
-from evalhelpers.files.dates import date_format, dates
-from evalhelpers.files.missing import is_missing_value
-from evalhelpers.files.numbers import numbers, plain_numbers, readable_with, why_codes
-from evalhelpers.files.words import words
+from evalhelpers.tables.column import Column
+from evalhelpers.tables.convention import Convention
+from evalhelpers.tables.dates import date_format, dates
+from evalhelpers.tables.missing import is_missing_value
+from evalhelpers.tables.numbers import numbers, plain_numbers, readable_with, why_codes
+from evalhelpers.tables.words import words
 
 _MEASURE = re.compile(r"(?:[^\w\s]|kr\.?|Rs\.?|[A-Z]{3} )? ?-?9[9., ]*[^9]{0,12}")  # 12 kg, kr 50
 

@@ -5,7 +5,7 @@ from html import escape
 from itertools import product
 from pathlib import Path
 
-from evalhelpers.explorers.explorer import Explorer
+from evalhelpers.explore.explorer import Explorer
 
 
 def export(explorer: Explorer, folder: Path, url: str) -> str:

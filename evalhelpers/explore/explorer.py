@@ -85,6 +85,6 @@ class Explorer:
         hint = f"<p><em>Run this cell in JupyterLab to get sliders ({names}).</em></p>"
         if not in_notebook():
             return self.html(hint=hint)
-        from evalhelpers.explorers.live import connect
+        from evalhelpers.explore.live import connect
 
         return self.html(f' data-key="{connect(self)}"', hint)

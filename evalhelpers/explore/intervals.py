@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.inference.formulas import critical, wilson
 from evalhelpers.plots.style import BLUE, INK, RED, dress, label_lines
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from evalhelpers.datasets.catalogue import load
 from evalhelpers.errors import InputError
-from evalhelpers.explorers.explorer import Control, Explorer, Frame, stage
+from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.inputs.tables import Table, number_table
 from evalhelpers.inputs.vectors import Floats, numbers
 from evalhelpers.metrics.regression import mae, squared_error_cost

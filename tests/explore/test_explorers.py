@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import evalhelpers as eh
-from evalhelpers.explorers.export import export
+from evalhelpers.explore.export import export
 from evalhelpers.locations import lessons
 
 

@@ -1,0 +1,27 @@
+"""The lessons' live figures. End a cell on one to get its sliders: `eh.explore.degree()`."""
+
+from evalhelpers.explore.calibration import boldness
+from evalhelpers.explore.confusion_counts import counts, prevalence, threshold
+from evalhelpers.explore.intervals import coverage
+from evalhelpers.explore.leakage import noise_features
+from evalhelpers.explore.model_complexity import degree, penalty, refits
+from evalhelpers.explore.sample_size import enough_rows
+from evalhelpers.explore.splits_and_folds import folds, split_luck, svm_grid
+from evalhelpers.explore.threshold_costs import costs
+
+__all__ = [
+    "boldness",
+    "costs",
+    "counts",
+    "coverage",
+    "degree",
+    "enough_rows",
+    "folds",
+    "noise_features",
+    "penalty",
+    "prevalence",
+    "refits",
+    "split_luck",
+    "svm_grid",
+    "threshold",
+]
