@@ -2,22 +2,45 @@
 
 import inspect
 import math
+import re
+import sysconfig
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 
 
-class InputError(ValueError):
+class _Explained(Exception):
+    """An error whose message is all that there is to know."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: the user's own lines and the message, and none of our frames."""
+        frames = traceback.extract_tb(self.__traceback__)
+        if self.__cause__:  # It may have come from the user's own model or metric.
+            frames += traceback.extract_tb(self.__cause__.__traceback__)
+        lines = [_quoted(frame) for frame in frames if _is_users(frame.filename)]
+        return [*lines, f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
+
+
+def _is_users(file: str) -> bool:
+    libraries = sysconfig.get_path("stdlib"), str(Path(__file__).parent), "<string>", "<frozen"
+    return not file.startswith(libraries) and not re.search(r"(site|dist)-packages|\.pyx$", file)
+
+
+def _quoted(frame: traceback.FrameSummary) -> str:
+    in_cell = re.search(r"ipykernel_\d+|<ipython-input", frame.filename)
+    place = f"line {frame.lineno}" if in_cell else f"{frame.filename}, line {frame.lineno}"
+    return f"----> {place}{f' in {frame.name}' * (frame.name != '<module>')}: {frame.line}"
+
+
+class InputError(_Explained, ValueError):
     """An argument cannot be used. The message names it, the cause and the remedy."""
 
 
-class GoldenRuleError(RuntimeError):
-    """The test set was about to take part in a decision about the model."""
-
-    def _render_traceback_(self) -> list[str]:
-        # In a notebook, the rule would otherwise come after a page of our own frames.
-        return [f"GoldenRuleError: {self}"]
+class GoldenRuleError(_Explained, RuntimeError):
+    """The test set was about to take part in training, or in a decision about the model."""
 
 
 class UndefinedMetricWarning(UserWarning):

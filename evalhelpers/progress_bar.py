@@ -38,6 +38,9 @@ def in_notebook() -> bool:
 @contextmanager
 def progress_bar(total: int, description: str) -> Iterator[Callable[[], object]]:
     """Yield a function to call after each of `total` fits."""
+    if not in_notebook() and not (sys.stderr and sys.stderr.isatty()):
+        yield lambda: None  # A log would keep every redrawing.
+        return
     stream: Any = _NotebookLine() if in_notebook() else sys.stderr
     with tqdm(
         total=total,

@@ -12,7 +12,7 @@ from evalhelpers.plots import marks
 from evalhelpers.plots.dispatch import drawing
 from evalhelpers.plots.style import INK, dress
 from evalhelpers.results import show
-from evalhelpers.selection.splits import split
+from evalhelpers.splitting.splits import split
 
 
 def threshold() -> Explorer:

@@ -20,8 +20,8 @@ from evalhelpers.plots.picture import add_key
 from evalhelpers.plots.style import dress
 from evalhelpers.results import show
 from evalhelpers.selection.decomposition import decompose_squared
-from evalhelpers.selection.parts import Part
-from evalhelpers.selection.splits import split
+from evalhelpers.splitting.parts import Part
+from evalhelpers.splitting.splits import split
 
 HOUSE_AXES = "size (square feet)", "price (thousand dollars)"
 

@@ -9,8 +9,8 @@ from evalhelpers.metrics.regression import rmse
 from evalhelpers.models.polynomial import polynomial_regression
 from evalhelpers.plots.of_models import fit_panel, span
 from evalhelpers.plots.style import BLUE, GREY, dress
-from evalhelpers.selection.parts import Part
-from evalhelpers.selection.splits import split
+from evalhelpers.splitting.parts import Part
+from evalhelpers.splitting.splits import split
 
 
 def enough_rows() -> Explorer:

@@ -14,28 +14,29 @@ from evalhelpers.datasets.catalogue import load
 from evalhelpers.datasets.generated import make_points
 from evalhelpers.errors import InputError
 from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
-from evalhelpers.inputs.labels import Label
+from evalhelpers.fitting.unfitted import configured
+from evalhelpers.inputs.estimators import Model, check_refittable
+from evalhelpers.inputs.labels import Label, labels
 from evalhelpers.inputs.options import whole_number
 from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Indices
 from evalhelpers.metrics.classification import f1, misclassification_rate
+from evalhelpers.metrics.lookup import MetricLike
 from evalhelpers.models.polynomial import polynomial_classifier, polynomial_regression
 from evalhelpers.plots import marks
 from evalhelpers.plots.of_models import boundary_panel, span
 from evalhelpers.plots.of_search import draw_grid
 from evalhelpers.plots.style import INK, dress
 from evalhelpers.results import show
-from evalhelpers.selection.cross_validation import CrossValidation, cross_validate
-from evalhelpers.selection.estimators import Model, check_refittable, configured
-from evalhelpers.selection.folds import make_folds
-from evalhelpers.selection.layout import Layout
-from evalhelpers.selection.named_metrics import MetricLike
-from evalhelpers.selection.parts import Part
+from evalhelpers.selection.cross_validation import cross_validate
+from evalhelpers.selection.fold_results import CrossValidation
 from evalhelpers.selection.search import grid_search
-from evalhelpers.selection.splits import deal, split
+from evalhelpers.splitting.dealing import deal
+from evalhelpers.splitting.folds import make_folds
+from evalhelpers.splitting.parts import rows_of
+from evalhelpers.splitting.splits import split
 
 SEEDS = range(12)
-UNTIED = Layout(None, None)
 
 
 def split_luck(
@@ -52,7 +53,8 @@ def split_luck(
         model, X, y = polynomial_classifier(), points.X.to_numpy(), points.y
         metric = metric or misclassification_rate
     check_refittable(model)
-    data = Part(X, y)
+    data = rows_of(X, y)
+    strata = labels(data.y, "y") if is_classifier(model) else None
     shares = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 0.9, 0.99)
     sizes = sorted(
         {size for share in shares if 10 <= (size := round(share * len(data))) <= len(data) - 10}
@@ -63,12 +65,10 @@ def split_luck(
     @cache
     def splits(size: int) -> tuple[list[Indices], CrossValidation]:
         dealt = [
-            deal(data, {"test": size}, is_classifier(model), UNTIED, seed)[0] for seed in SEEDS
+            deal(len(data), {"test": size}, strata, data._dependence, seed)[0] for seed in SEEDS
         ]
         pairs = [(rows["train"], rows["test"]) for rows in dealt]
-        scored = cross_validate(
-            model, data.X, data.y, metric=metric, positive=positive, folds=pairs
-        )
+        scored = cross_validate(model, data, metric=metric, positive=positive, folds=pairs)
         return [test for _, test in pairs], scored
 
     def draw(size: int, seed: int) -> Frame:
@@ -111,16 +111,12 @@ def folds(
         train = split(cars.X[["horsepower"]], cars.y, test=0.2).train
         model, X, y = polynomial_regression(2), train.X, train.y
     check_refittable(model)
-    data, k = Part(X, y), whole_number(k, "k", least=2, most=20)
+    data, k = rows_of(X, y), whole_number(k, "k", least=2, most=20)
 
     @cache
     def rounds(seed: int) -> tuple[list[Indices], CrossValidation]:
-        pairs = list(
-            make_folds(k, data, UNTIED, classifying=is_classifier(model), seed=seed).pairs()
-        )
-        scored = cross_validate(
-            model, data.X, data.y, metric=metric, positive=positive, folds=pairs
-        )
+        pairs = list(make_folds(k, data, classifying=is_classifier(model), seed=seed).pairs())
+        scored = cross_validate(model, data, metric=metric, positive=positive, folds=pairs)
         return [held_out for _, held_out in pairs], scored
 
     def draw(fold: int, seed: int) -> Frame:

@@ -1,22 +1,28 @@
 """Whether one model really beats another, on the same rows or the same folds."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-import joblib
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import InputError
+from evalhelpers.inference.arguments import given_predictions, units_in
 from evalhelpers.inference.estimate import Request, Uncertainty, t_test
 from evalhelpers.inference.intervals import Bounds, attempt
-from evalhelpers.inference.methods import estimates, score_range
-from evalhelpers.inference.units import UnsoundError, units_of
+from evalhelpers.inference.methods import estimator
+from evalhelpers.inference.units import UnsoundError
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import confidence_level, random_seed
+from evalhelpers.inputs.options import confidence_level, random_seed, without_sample_weights
+from evalhelpers.inputs.vectors import Floats, same_rows
+from evalhelpers.metrics.definition import Metric
+from evalhelpers.metrics.lookup import MetricLike, resolve
+from evalhelpers.predictions.dependence import Column
+from evalhelpers.predictions.table import Predictions
 from evalhelpers.results import show
-from evalhelpers.selection.cross_validation import CrossValidation
-from evalhelpers.selection.named_metrics import Metric, MetricLike, resolve
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,98 +61,81 @@ class Comparison(Bounds):
         return [f"{self.verdict}.", f"A − B is {show(self.difference)}. {self.describe()}"]
 
 
+@without_sample_weights
 def compare(
     metric: MetricLike,
-    y_true: ArrayLike,
-    pred_a: ArrayLike,
-    pred_b: ArrayLike,
+    y_true: ArrayLike | Predictions,
+    pred_a: ArrayLike | Predictions,
+    pred_b: ArrayLike | None = None,
     *,
     level: float = 0.95,
     positive: Label | None = None,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
+    groups: Column = None,
+    time: Column = None,
     seed: int = 0,
 ) -> Comparison:
     """A's score minus B's on the same rows, with an interval and a p-value. Options as `interval`.
 
-    >>> found = compare("accuracy", [1] * 12, [1] * 11 + [0], [0] * 11 + [1])
+    Two `Predictions` can take the place of the three arrays.
+
+    >>> import evalhelpers as eh
+    >>> found = eh.compare("accuracy", [1] * 12, [1] * 11 + [0], [0] * 11 + [1])
     >>> round(found.p_value, 4), found.method
     (0.0063, 'exact McNemar')
     """
-    request = Request(confidence_level(level), units_of(y_true, groups, time), random_seed(seed))
-    a, b = estimates(metric, y_true, positive, pred_a=pred_a, pred_b=pred_b)
-    known, gap = resolve(metric), a.value - b.value
+    level, seed, known = confidence_level(level), random_seed(seed), resolve(metric)
+    looks = _pair(known, y_true, pred_a, pred_b, positive)
+    request = Request(level, units_in(looks[not looks[0].dependence.kind], groups, time), seed)
+    fuller = max(looks, key=lambda look: len(look.classes))
+    [scorer] = fuller.scorers(known, positive)
+    a, b = map(estimator(scorer, fuller.answers), (look.answers for look in looks))
+    gap = a.value - b.value
     found, why_none = attempt(
         lambda: a.minus(b, request), gap, _gap_range(known), known, request.units
     )
     p_value = 1.0 if gap == 0 else found.p_value
-    return Comparison(*found[:3], why_none, request.level, known, a.value, b.value, p_value)
+    return Comparison(*found[:3], why_none, level, known, a.value, b.value, p_value)
 
 
-def compare_folds(
-    cv_a: CrossValidation, cv_b: CrossValidation, *, level: float = 0.95
+def _pair(metric: Metric, y_true: Any, a: Any, b: Any, positive: Label | None) -> list[Predictions]:
+    if b is not None and not isinstance(y_true, Predictions):
+        given = {"pred_a": a, "pred_b": b}
+        looks = [given_predictions(metric, y_true, given[name], name, positive) for name in given]
+        same_rows(**{name: (each, len(looks[0])) for name, each in given.items()})
+        return looks
+    if not (isinstance(y_true, Predictions) and isinstance(a, Predictions) and b is None):
+        raise InputError("Pass y_true, pred_a and pred_b, or two models' Predictions on their own.")
+    if not np.array_equal(y_true.answers.y_true, a.answers.y_true):
+        raise InputError(
+            "The two sets of predictions are for different rows, so they cannot be paired. Take "
+            "both from the same part, or from the same folds."
+        )
+    return [y_true, a]
+
+
+def corrected_t_test(
+    metric: Metric, a: Floats, b: Floats, held_out_per_training_row: float, level: float
 ) -> Comparison:
-    """A's mean score minus B's on the same folds, by Nadeau and Bengio's corrected t-test.
-
-    Folds share training rows, so the variance of the mean of k differences is taken as
-    (1/k + held-out rows / training rows) times theirs, and not 1/k times.
-
-    >>> import evalhelpers as eh
-    >>> cars = eh.load("auto")
-    >>> flat, line = (eh.polynomial_regression(degree) for degree in (0, 1))
-    >>> compare_folds(*(eh.cross_validate(each, cars.X, cars.y) for each in (flat, line))).verdict
-    'B beats A on MSE'
-    """
-    level = confidence_level(level)
-    _refuse_unpaired(cv_a, cv_b)
-    gap, count = cv_a.mean - cv_b.mean, len(cv_a.scores)
+    """Nadeau and Bengio's test of two models' scores on the same folds."""
+    means = float(a.mean()), float(b.mean())
+    gap = means[0] - means[1]
 
     def corrected() -> Uncertainty:
-        spread = float(np.std(cv_a.scores - cv_b.scores, ddof=1))
-        if spread <= 1e-13 * (abs(cv_a.mean) + abs(cv_b.mean)):
+        spread = float(np.std(a - b, ddof=1)) if len(a) > 1 else 0
+        if spread <= 1e-13 * sum(map(abs, means)):
             raise UnsoundError(
                 "The two models differ by the same amount in every fold, so the folds do not show "
                 "how far the difference can vary. Repeat them, as with RepeatedKFold."
             )
-        variance = spread**2 * (1 / count + cv_a.rows.sum() / cv_a.train_rows.sum())
-        return t_test(gap, variance, count - 1, level, "corrected t-test")
+        variance = spread**2 * (1 / len(a) + held_out_per_training_row)
+        return t_test(gap, variance, len(a) - 1, level, "corrected t-test")
 
-    found, why_none = attempt(corrected, gap, _gap_range(cv_a.metric), cv_a.metric)
-    p_value = 1.0 if gap == 0 else found.p_value
-    return Comparison(*found[:3], why_none, level, cv_a.metric, cv_a.mean, cv_b.mean, p_value)
+    found, why_none = attempt(corrected, gap, _gap_range(metric), metric)
+    return Comparison(
+        *found[:3], why_none, level, metric, *means, 1.0 if gap == 0 else found.p_value
+    )
 
 
 def _gap_range(metric: Metric) -> tuple[float, float]:
-    lowest, highest = score_range(metric)
+    lowest, highest = metric.range
     return lowest - highest, highest - lowest
-
-
-def _refuse_unpaired(cv_a: CrossValidation, cv_b: CrossValidation) -> None:
-    for name, given in {"cv_a": cv_a, "cv_b": cv_b}.items():
-        if not isinstance(given, CrossValidation):
-            raise InputError(
-                f"{name} must be what eh.cross_validate returned, not {type(given).__name__}: the "
-                "test needs the folds' sizes as well as their scores."
-            )
-    if cv_a.fingerprint != cv_b.fingerprint:
-        raise InputError(
-            "cv_a and cv_b come from different folds or different rows, so their scores cannot be "
-            "paired. Give both calls to eh.cross_validate the same y, folds and seed."
-        )
-    if _measure(cv_a) != _measure(cv_b):
-        names = cv_a.metric.name, cv_b.metric.name
-        how = " and ".join(names) if names[0] != names[1] else f"two versions of {names[0]}"
-        raise InputError(
-            f"cv_a and cv_b were scored by different metrics, {how}. Give both calls to "
-            "eh.cross_validate the same metric and positive class."
-        )
-    if len(cv_a.scores) < 2:
-        raise InputError(
-            "cv_a and cv_b have one fold each, which shows no spread. Use more folds, or pass the "
-            "two models' predictions to eh.compare."
-        )
-
-
-def _measure(cv: CrossValidation) -> tuple[object, ...]:
-    options = {name: value for name, value in cv.metric.options.items() if name != "positive"}
-    return cv.metric.function, joblib.hash(options), cv.positive

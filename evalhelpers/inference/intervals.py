@@ -1,5 +1,7 @@
 """How far a score on these rows may be from the score on all such rows."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,14 +9,18 @@ from dataclasses import dataclass
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from evalhelpers.errors import undefined
-from evalhelpers.inference.estimate import Request, Uncertainty
-from evalhelpers.inference.methods import estimates, score_range
-from evalhelpers.inference.units import Units, UnsoundError, units_of
+from evalhelpers.errors import InputError, undefined
+from evalhelpers.inference.arguments import given_predictions, units_in
+from evalhelpers.inference.estimate import Estimate, Request, Uncertainty
+from evalhelpers.inference.methods import estimator
+from evalhelpers.inference.units import Units, UnsoundError
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import confidence_level, random_seed
+from evalhelpers.inputs.options import confidence_level, random_seed, without_sample_weights
+from evalhelpers.metrics.definition import Metric
+from evalhelpers.metrics.lookup import MetricLike, resolve
+from evalhelpers.predictions.dependence import Column
+from evalhelpers.predictions.table import Predictions
 from evalhelpers.results import Result, show
-from evalhelpers.selection.named_metrics import Metric, MetricLike, resolve
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,33 +56,45 @@ class Interval(Bounds):
         return [self.describe()]
 
 
+@without_sample_weights
 def interval(
     metric: MetricLike,
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
+    y_true: ArrayLike | Predictions,
+    y_pred: ArrayLike | None = None,
     *,
     level: float = 0.95,
     positive: Label | None = None,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
+    groups: Column = None,
+    time: Column = None,
     seed: int = 0,
 ) -> Interval:
     """A score, and the range of true scores that could well have given it on this many rows.
 
-    `y_pred` is what the metric takes: labels, quantities, probabilities or scores. Pass `groups`
-    or `time` if the rows are not independent of each other.
+    Pass `Predictions`, or the truth and what the metric takes: labels, quantities, probabilities
+    or scores. Pass `groups` or `time` if rows that carry neither are not independent.
 
-    >>> found = interval("accuracy", [1, 0] * 5, [1, 0] * 5)
+    >>> import evalhelpers as eh
+    >>> found = eh.interval("accuracy", [1, 0] * 5, [1, 0] * 5)
     >>> round(found.low, 4), found.high, found.method
     (0.7225, 1.0, 'Wilson')
     """
-    request = Request(confidence_level(level), units_of(y_true, groups, time), random_seed(seed))
-    (estimate,) = estimates(metric, y_true, positive, y_pred=y_pred)
-    known = resolve(metric)
+    level, seed, known = confidence_level(level), random_seed(seed), resolve(metric)
+    if isinstance(y_true, Predictions) != (y_pred is None):
+        raise InputError("Pass either y_true and y_pred, or what part.predict(model) returns.")
+    if isinstance(y_true, Predictions):
+        look = y_true
+    else:
+        look = given_predictions(known, y_true, y_pred, "y_pred", positive)
+    request = Request(level, units_in(look, groups, time), seed)
+    [scorer] = look.scorers(known, positive)
+    return interval_of(estimator(scorer, look.answers)(look.answers), known, request)
+
+
+def interval_of(estimate: Estimate, metric: Metric, request: Request) -> Interval:
     found, why_none = attempt(
-        lambda: estimate.interval(request), estimate.value, score_range(known), known, request.units
+        lambda: estimate.interval(request), estimate.value, metric.range, metric, request.units
     )
-    return Interval(*found[:3], why_none, request.level, known, estimate.value)
+    return Interval(*found[:3], why_none, request.level, metric, estimate.value)
 
 
 def attempt(

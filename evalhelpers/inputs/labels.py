@@ -18,11 +18,16 @@ from evalhelpers.inputs.vectors import (
 
 Label: TypeAlias = str | int | bool
 
+MOST_NUMBERED_CLASSES = 20
+LONGEST_PADDED = 32
+ENOUGH_TO_TELL_CODINGS = 20
+
 
 class Labels(NamedTuple):
-    """The classes that occur, sorted, and each row's place among them.
+    """The classes, sorted, and each row's place among them.
 
-    With two classes at most, `codes` may be booleans, which are the fastest to count.
+    With two classes at most, `codes` may be booleans, which are the fastest to count. Some rows
+    of a larger table keep all of its classes.
     """
 
     classes: tuple[Label, ...]
@@ -43,10 +48,18 @@ class Labels(NamedTuple):
         return np.bincount(self.codes, minlength=len(self.classes))
 
     def decoded(self) -> Array:
-        return np.array(self.classes).take(self.codes)
+        return class_array(self.classes).take(self.codes)
+
+
+def class_array(classes: tuple[Label, ...]) -> Array:
+    """NumPy pads text to the longest, which is quick for names and ruinous for paragraphs."""
+    long = isinstance(classes[0], str) and max(len(str(each)) for each in classes) > LONGEST_PADDED
+    return np.array(classes, dtype=object if long else None)
 
 
 def labels(values: object, name: str) -> Labels:
+    if isinstance(values, Labels):
+        return values
     array = vector(values, name)
     if array.dtype.kind in "biuf":
         return _numeric_labels(array, name)
@@ -70,6 +83,29 @@ def labels(values: object, name: str) -> Labels:
             )
     plain = np.array(items)
     return _numeric_labels(plain.astype(float) if plain.dtype == object else plain, name)
+
+
+def category_order(values: Any) -> dict[str, int]:
+    """The place of each value of a pandas category or a polars Enum. Other types have no order."""
+    dtype: Any = values.dtypes.iloc[0] if hasattr(values, "iloc") and values.ndim == 2 else None
+    dtype = getattr(values, "dtype", dtype)
+    if not hasattr(dtype, "ordered") and type(dtype).__name__ != "Enum":
+        return {}
+    return {str(each): place for place, each in enumerate(dtype.categories)}
+
+
+def in_order(classes: Sequence[Any], order: dict[str, int]) -> tuple[Any, ...]:
+    return tuple(sorted(classes, key=lambda each: order.get(str(each), len(order))))
+
+
+def looks_like_classes(y: Array) -> bool:
+    """Text, or a few whole numbers. Prices are whole numbers too, but there are many."""
+    if not is_number(y[0]):
+        return True
+    values = numbers(y, "y")
+    # The first rows settle most quantities, without sorting them all.
+    few = (len(np.unique(some)) <= MOST_NUMBERED_CLASSES for some in (values[:200], values))
+    return all(few) and not np.any(values % 1)
 
 
 def _names(kinds: set[type]) -> list[str]:
@@ -114,37 +150,53 @@ def _refuse_fractions(array: Array, name: str) -> None:
         )
 
 
-def label_pair(
-    y_true: object, y_pred: object, known: tuple[Label, ...] = ()
-) -> tuple[tuple[Label, ...], Array, Array]:
-    """The classes of both arguments and the codes of each. `known` includes y_true's classes."""
+def label_pair(y_true: object, y_pred: object) -> tuple[tuple[Label, ...], Array, Array]:
+    """The classes of both arguments and the codes of each."""
     actual, predicted = labels(y_true, "y_true"), labels(y_pred, "y_pred")
     same_rows(y_true=(y_true, len(actual.codes)), y_pred=(y_pred, len(predicted.codes)))
-    classes = joint_classes(y_true=known or actual.classes, y_pred=predicted.classes)
+    classes = joint_classes(len(actual.codes), y_true=actual.classes, y_pred=predicted.classes)
     return classes, actual.among(classes), predicted.among(classes)
 
 
-def joint_classes(**arguments: tuple[Label, ...]) -> tuple[Label, ...]:
-    """The classes of two named arguments together."""
+def joint_classes(rows: int = 0, /, **arguments: tuple[Label, ...]) -> tuple[Label, ...]:
+    """The classes of two named arguments together: the truth on so many rows, then another."""
     (first_name, first), (second_name, second) = arguments.items()
+    if first == second:
+        return first
     if isinstance(first[0], str) != isinstance(second[0], str):
-        raise InputError(
-            f"{first_name} has the labels {listing(first)}, but {second_name} has "
-            f"{listing(second)}. Text never equals a number, so every prediction would count as "
-            "wrong. Convert one to the other's type."
-        )
-    if first != second and len(first) == len(second) > 1 and _spelled(first) == _spelled(second):
-        raise InputError(
-            f"{first_name} has the labels {listing(first)}, but {second_name} has "
-            f"{listing(second)}. These look like the same classes written two ways, which would "
-            "count as mistakes. Write both alike."
-        )
-    return tuple(sorted({*first, *second}))
+        why = "Text never equals a number, so every prediction would count as wrong. Convert one "
+        why += "to the other's type."
+    elif _two_codings(set(first), set(second), rows):
+        why = "These look like the same classes written two ways, which would count as mistakes. "
+        why += "Write both alike."
+    else:
+        return tuple(sorted({*first, *second}))
+    raise InputError(
+        f"{first_name} has the labels {listing(first)}, but {second_name} has {listing(second)}. "
+        + why
+    )
 
 
-def _spelled(classes: tuple[Label, ...]) -> set[str]:
-    plain = (0, 1) if classes == (-1, 1) else classes
-    return {str(label).strip().casefold().removesuffix(".0") for label in plain}
+def _two_codings(first: set[Label], second: set[Label], rows: int) -> bool:
+    if first <= second or second <= first:
+        return False
+    only_first, only_second = first - second, second - first
+    if not set(map(spelling, only_first)).isdisjoint(map(spelling, only_second)):
+        return True
+    if any(a <= {-1, 1} and b <= {0, 1} for a, b in ((first, second), (second, first))):
+        return len(first) == 2 or len(second) == 2
+    # A few rows of many classes can differ like this by chance, but not many rows.
+    counted_from_one = {*only_first, *only_second} == {0, len(first)} and len(first) == len(second)
+    return rows >= ENOUGH_TO_TELL_CODINGS and (
+        (len(first) == 2 and first.isdisjoint(second))
+        or (counted_from_one and first | second == set(range(len(first) + 1)) and len(first) > 1)
+    )
+
+
+def spelling(value: object) -> str:
+    """The same for values that people read as one, such as 7, "7.0" and "007", or A and a."""
+    text = str(value).strip().casefold().removesuffix(".0").removesuffix(" 00:00:00")
+    return text.lstrip("0") if text.isdigit() else text
 
 
 def usual_pair(classes: Sequence[Label]) -> tuple[Label, Label] | None:

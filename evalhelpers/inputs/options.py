@@ -1,13 +1,33 @@
 """Single values that steer a function."""
 
 import difflib
+import functools
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import listing
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+NO_WEIGHTS = (
+    "evalhelpers takes no sample weights: every row counts once. To weigh classes in the fit, set "
+    "the model's class_weight. For a weighted score, use scikit-learn's metrics."
+)
+
+
+def without_sample_weights(function: Function) -> Function:
+    """Answer scikit-learn's `sample_weight=` with a sentence."""
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **options: Any) -> Any:
+        if "sample_weight" in options:
+            raise InputError(NO_WEIGHTS)
+        return function(*arguments, **options)
+
+    return cast(Function, checked)
 
 
 def is_whole(value: object) -> bool:

@@ -1,5 +1,6 @@
 """The features, X. A table keeps its kind, since a pipeline may pick its columns by name."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -8,6 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from evalhelpers.errors import InputError
+from evalhelpers.inputs.labels import spelling
+from evalhelpers.inputs.options import one_of
 from evalhelpers.inputs.vectors import (
     Array,
     Floats,
@@ -20,6 +23,8 @@ from evalhelpers.inputs.vectors import (
 
 # A NumPy array, a sparse matrix, or a pandas or polars frame or series.
 Table: TypeAlias = Any
+
+MOST_CELLS = 200_000_000
 
 
 def table(values: Any, name: str = "X") -> Table:
@@ -58,6 +63,11 @@ def refuse_flat_numbers(X: Table, name: str = "X") -> None:
 def number_table(values: Any, name: str = "X") -> Floats:
     """A dense table of finite numbers."""
     _refuse_masked(values, name)
+    if sparse.issparse(values) and math.prod(values.shape) > MOST_CELLS:
+        raise InputError(
+            f"{name} is sparse, and this needs all of its {math.prod(values.shape):,} cells, of "
+            f"which the limit is {MOST_CELLS:,}. Use a model for sparse tables, such as Ridge."
+        )
     checked = values.toarray() if sparse.issparse(values) else plain_array(values, name)
     refuse_flat_numbers(table(checked, name), name)
     if checked.ndim != 2:
@@ -80,7 +90,27 @@ def refuse_other_columns(X: Table, other: Table, name: str) -> None:
 
 def take(X: Table, rows: Indices) -> Table:
     """A new table of these rows."""
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+    return X.take(rows) if hasattr(X, "iloc") else X[rows]
+
+
+def take_columns(X: Table, chosen: Indices | slice) -> Table:
+    return X.iloc[:, chosen] if hasattr(X, "iloc") else X[:, chosen]
+
+
+def named_column(X: Table, given: Any, name: str) -> Any:
+    """The column of X that `given` names. Anything but a name is returned as it is."""
+    if not isinstance(given, str):
+        return given
+    known = [each for each in getattr(X, "columns", []) if isinstance(each, str)]
+    levels = [each for each in getattr(getattr(X, "index", None), "names", []) if each]
+    if given in levels and given not in known:
+        return X.index.get_level_values(given)
+    if not known:
+        raise InputError(
+            f"{name}={given!r} names a column, but there is no table with named columns to look "
+            "it up in. Pass the column's values."
+        )
+    return X[one_of(given, f"column of X, for {name}=", known)]
 
 
 def copy_of(X: Table) -> Table:
@@ -99,7 +129,21 @@ def columns(X: Table) -> Iterator[Array]:
     elif hasattr(X, "iter_columns"):
         yield from (column.to_numpy() for column in X.iter_columns())
     else:
-        yield from np.asarray(X).reshape(X.shape[0], -1).T
+        yield from plain_array(X, "X").reshape(X.shape[0], -1).T
+
+
+def blocks(X: Table) -> Iterator[tuple[Indices, Array]]:
+    """The columns of a dense table by type: their positions, and their values side by side."""
+    if not hasattr(X, "columns"):
+        cells = plain_array(X, "X").reshape(X.shape[0], -1)
+        yield np.arange(cells.shape[1]), cells
+        return
+    types = list(X.dtypes)
+    for dtype in dict.fromkeys(types):
+        chosen = np.flatnonzero([each == dtype for each in types])
+        block = X if len(chosen) == len(types) else take_columns(X, chosen)
+        nullable = hasattr(dtype, "na_value") and dtype.kind in "biuf"
+        yield chosen, block.to_numpy(float, na_value=np.nan) if nullable else block.to_numpy()
 
 
 def ranks(values: object, name: str) -> Indices:
@@ -112,7 +156,19 @@ def ranks(values: object, name: str) -> Indices:
     if codes.min() < 0 or (array.dtype.kind in "OUT" and any(map(is_missing, distinct))):
         position = next(row for row, value in enumerate(array) if is_missing(value))
         raise InputError(f"{name} has a missing value at position {position}. Give every row one.")
+    if array.dtype.kind in "OUT":
+        _refuse_two_spellings(distinct, name)
     return codes
+
+
+def _refuse_two_spellings(distinct: Array, name: str) -> None:
+    first_seen: dict[str, object] = {}
+    for value in distinct.tolist():
+        if (other := first_seen.setdefault(spelling(value), value)) is not value:
+            raise InputError(
+                f"{name} holds both {other!r} and {value!r}, which look like one value written two "
+                "ways. Write them alike or, if they do differ, pass pd.factorize(values)[0]."
+            )
 
 
 def time_ranks(values: Any) -> Indices:
@@ -120,6 +176,8 @@ def time_ranks(values: Any) -> Indices:
     if getattr(getattr(values, "dtype", None), "ordered", False):  # A pandas ordered category.
         codes = pd.Series(values).cat.codes
         return ranks(codes.where(codes >= 0), "time")
+    if type(getattr(values, "dtype", None)).__name__ == "Enum":  # The same in polars.
+        return ranks(values.to_physical(), "time")
     array = vector(values, "time")
     if array.dtype.kind in "OUT" and any(isinstance(value, str) for value in array):
         raise InputError(
@@ -152,8 +210,7 @@ def _refuse_infinite(X: Table, name: str) -> None:
         places = np.flatnonzero(np.isinf(X.data))
         rows = np.searchsorted(X.indptr, places, side="right") - 1
     else:
-        blocks = [X] if isinstance(X, np.ndarray) else columns(X)
-        found = (np.isinf(block) for block in blocks if block.dtype.kind == "f")
+        found = (np.isinf(block) for _, block in blocks(X) if block.dtype.kind == "f")
         rows = next((np.nonzero(mask)[0] for mask in found if mask.any()), np.empty(0, np.intp))
     if len(rows):
         raise InputError(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from itertools import chain
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -30,22 +31,36 @@ def vector(values: object, name: str) -> Array:
     if array.ndim > 2 or array.size != len(array):
         raise InputError(
             f"{name} must hold one value per row, but its shape is {array.shape}. Pass one "
-            "column: of predict_proba's output, for instance, the positive class's column."
+            "column: evalhelpers scores one target at a time, and classes as labels, not one-hot."
         )
     return array.reshape(-1)
 
 
 def plain_array(values: object, name: str) -> Array:
-    """`np.asarray`, except that a list which mixes text with numbers or NaN is not made text."""
+    """`np.asarray`, except that text stays in Python's strings.
+
+    NumPy would pad every text to the longest, and would turn any numbers beside it into text.
+    """
+    if type(values) is np.ndarray:
+        return values
+    if type(values).__module__.startswith("polars.") and hasattr(values, "to_numpy"):
+        return np.asarray(values.to_numpy())
+    kinds = _cell_types(values) if isinstance(values, list | tuple) else set()
+    has_text = any(issubclass(kind, str | bytes) for kind in kinds)
     try:
-        array = np.asarray(values)
+        array = np.asarray(values, dtype=object if has_text else None)
+        if has_text and array.ndim == 1 and not {list, tuple}.isdisjoint(map(type, array)):
+            raise ValueError
     except ValueError:
         raise InputError(
             f"{name} has rows of different lengths. Give every row the same number of values."
         ) from None
-    if array.dtype.kind == "U" and isinstance(values, list | tuple):
-        return np.array(values, dtype=object)
     return array
+
+
+def _cell_types(values: Iterable[Any]) -> set[type]:
+    kinds = set(map(type, values))
+    return set(map(type, chain.from_iterable(values))) if kinds <= {list, tuple} else kinds
 
 
 def is_missing(value: object) -> bool:

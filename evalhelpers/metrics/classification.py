@@ -1,5 +1,7 @@
 """How often predicted labels are right, and in which ways they are wrong."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,9 +10,10 @@ from evalhelpers.inputs.labels import Label
 from evalhelpers.inputs.options import positive_number
 from evalhelpers.metrics.counts import Average, Truth, binary_counts, class_counts
 from evalhelpers.metrics.definition import metric
+from evalhelpers.metrics.uncertainty import ACCURACY, OfCounts, Share
 
 
-@metric("accuracy", higher_is_better=True, needs="labels")
+@metric("accuracy", higher_is_better=True, needs="labels", range=(0, 1), interval=ACCURACY)
 def accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """The fraction of rows that are predicted correctly.
 
@@ -21,7 +24,13 @@ def accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     return int(rows.correct.sum()) / rows.total
 
 
-@metric("misclassification rate", higher_is_better=False, needs="labels")
+@metric(
+    "misclassification rate",
+    higher_is_better=False,
+    needs="labels",
+    range=(0, 1),
+    interval=Share("wrong", among="right wrong"),
+)
 def misclassification_rate(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """The fraction of rows that are predicted wrongly: 1 − accuracy.
 
@@ -32,7 +41,9 @@ def misclassification_rate(y_true: Truth, y_pred: ArrayLike | None = None) -> fl
     return (rows.total - int(rows.correct.sum())) / rows.total
 
 
-@metric("balanced accuracy", higher_is_better=True, needs="labels")
+@metric(
+    "balanced accuracy", higher_is_better=True, needs="labels", range=(0, 1), interval=OfCounts()
+)
 def balanced_accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """The mean recall of the classes in y_true, so that a rare class counts like a common one.
 
@@ -46,7 +57,13 @@ def balanced_accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     return float(np.mean(rows.correct[occurs] / rows.actual[occurs]))
 
 
-@metric("precision", higher_is_better=True, needs="labels")
+@metric(
+    "precision",
+    higher_is_better=True,
+    needs="labels",
+    range=(0, 1),
+    interval=Share("tp", among="tp fp", accuracy_if=("micro",)),
+)
 def precision(
     y_true: Truth,
     y_pred: ArrayLike | None = None,
@@ -63,7 +80,13 @@ def precision(
     return c.ratio(c.tp, c.tp + c.fp, if_zero="Precision is undefined: no row was predicted as {}.")
 
 
-@metric("recall", higher_is_better=True, needs="labels")
+@metric(
+    "recall",
+    higher_is_better=True,
+    needs="labels",
+    range=(0, 1),
+    interval=Share("tp", among="tp fn", accuracy_if=("micro", "weighted")),
+)
 def recall(
     y_true: Truth,
     y_pred: ArrayLike | None = None,
@@ -80,7 +103,13 @@ def recall(
     return c.ratio(c.tp, c.tp + c.fn, if_zero="Recall is undefined: no row is actually {}.")
 
 
-@metric("specificity", higher_is_better=True, needs="labels")
+@metric(
+    "specificity",
+    higher_is_better=True,
+    needs="labels",
+    range=(0, 1),
+    interval=Share("tn", among="tn fp"),
+)
 def specificity(
     y_true: Truth,
     y_pred: ArrayLike | None = None,
@@ -97,7 +126,13 @@ def specificity(
     return c.ratio(c.tn, c.tn + c.fp, if_zero="Specificity is undefined: every row is actually {}.")
 
 
-@metric("F-beta", higher_is_better=True, needs="labels")
+@metric(
+    "F-beta",
+    higher_is_better=True,
+    needs="labels",
+    range=(0, 1),
+    interval=OfCounts(accuracy_if=("micro",)),
+)
 def fbeta(
     y_true: Truth,
     y_pred: ArrayLike | None = None,
@@ -119,7 +154,17 @@ def fbeta(
     )
 
 
-@metric("F1", higher_is_better=True, needs="labels")
+def _f1_of_overlap(overlap: float) -> float:
+    return 2 * overlap / (1 + overlap)
+
+
+@metric(
+    "F1",
+    higher_is_better=True,
+    needs="labels",
+    range=(0, 1),
+    interval=Share("tp", among="tp fn fp", then=_f1_of_overlap, accuracy_if=("micro",)),
+)
 def f1(
     y_true: Truth,
     y_pred: ArrayLike | None = None,
@@ -135,7 +180,14 @@ def f1(
     return fbeta(y_true, y_pred, beta=1, positive=positive, average=average)
 
 
-@metric("MCC", higher_is_better=True, needs="labels")
+@metric(
+    "MCC",
+    higher_is_better=True,
+    needs="labels",
+    range=(-1, 1),
+    interval=OfCounts(),
+    aliases=("matthews_corrcoef",),
+)
 def mcc(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """Matthews' correlation between truth and prediction: 1 is perfect, 0 is guessing.
 

@@ -10,7 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.labels import Label, label_pair, positive_class, usual_pair
+from evalhelpers.inputs.labels import (
+    Label,
+    Labels,
+    category_order,
+    in_order,
+    label_pair,
+    positive_class,
+    usual_pair,
+)
 from evalhelpers.inputs.options import whole_number
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics import classification
@@ -125,15 +133,23 @@ def confusion(
     actual well              0               1
     """
     seen, actual, predicted = label_pair(y_true, y_pred)
+    order = in_order(seen, category_order(y_true) or category_order(y_pred))
+    return confusion_of_codes(Labels(seen, actual), predicted, order, positive)
+
+
+def confusion_of_codes(
+    truth: Labels, predicted: Array, order: tuple[Label, ...], positive: Label | None
+) -> ConfusionMatrix:
+    seen, actual = truth
     if len(seen) > MOST_CLASSES:
         raise InputError(
             f"y_true and y_pred hold {len(seen):,} classes, and a confusion matrix takes at most "
             f"{MOST_CLASSES:,}. If these are quantities, use a regression metric such as eh.mae."
         )
-    classes = seen
+    classes = order
     if positive is not None or len(seen) <= 2:
         positive = positive_class(seen, positive)
-        others = (usual_pair(seen) or seen) if positive in (0, 1) else seen
+        others = (usual_pair(seen) or order) if positive in (0, 1) else order
         classes = (positive, *(label for label in others if label != positive))
     place_of = {label: place for place, label in enumerate(classes)}
     places = [place_of[label] for label in seen]

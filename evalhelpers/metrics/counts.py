@@ -35,12 +35,13 @@ class ClassCounts:
 Truth: TypeAlias = ArrayLike | ClassCounts
 
 
-def class_counts(
-    y_true: Truth, y_pred: ArrayLike | None, known: tuple[Label, ...] = ()
-) -> ClassCounts:
+def class_counts(y_true: Truth, y_pred: ArrayLike | None) -> ClassCounts:
     if isinstance(y_true, ClassCounts) and y_pred is None:
         return y_true
-    classes, actual, predicted = label_pair(y_true, y_pred, known)
+    return count_codes(*label_pair(y_true, y_pred))
+
+
+def count_codes(classes: tuple[Label, ...], actual: Array, predicted: Array) -> ClassCounts:
     if len(classes) == 2:
         return ClassCounts(classes, *totals(cross_counts(actual, predicted, 2)), None)
     each = (actual, predicted, actual[actual == predicted])

@@ -1,17 +1,21 @@
 """Probabilities and scores: judging them, and turning them into labels."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evalhelpers.errors import InputError, undefined, warn
+from evalhelpers.errors import InputError, undefined
+from evalhelpers.inputs.class_scores import class_scores
 from evalhelpers.inputs.labels import Label, positive_class, positive_rows
 from evalhelpers.inputs.labels import labels as checked_labels
 from evalhelpers.inputs.options import real_number
 from evalhelpers.inputs.vectors import Array, Floats, numbers, probabilities, same_rows
 from evalhelpers.metrics.definition import metric
+from evalhelpers.metrics.uncertainty import AreaUnder, MeanOfLosses
 
 
 def classify(
@@ -33,7 +37,30 @@ def classify(
     return pair.decoded().take(p >= threshold)
 
 
-@metric("logistic loss", higher_is_better=False, needs="probability")
+def _logistic_losses(
+    y_true: ArrayLike, probability: ArrayLike, positive: Label | None = None, logits: bool = False
+) -> Floats:
+    with np.errstate(divide="ignore"):
+        if logits:
+            y = positive_rows(y_true, positive)
+            z = numbers(probability, "probability", allow_infinite=True)
+            same_rows(y_true=(y_true, len(y)), probability=(probability, len(z)))
+            return np.asarray(np.logaddexp(0, np.where(y, -z, z)))
+        actual, given = class_scores(y_true, probability, "probability", positive)
+        if given.ndim == 2:
+            return np.asarray(-np.log(given[np.arange(len(given)), actual.codes.astype(int)]))
+        y = positive_rows(actual, positive)
+        return np.asarray(-np.log(np.where(y, given, 1 - given)))
+
+
+@metric(
+    "logistic loss",
+    higher_is_better=False,
+    needs="probability",
+    range=(0, math.inf),
+    interval=MeanOfLosses(_logistic_losses),
+    aliases=("neg_log_loss",),
+)
 def logistic_loss(
     y_true: ArrayLike,
     probability: ArrayLike,
@@ -41,7 +68,7 @@ def logistic_loss(
     positive: Label | None = None,
     logits: bool = False,
 ) -> float:
-    """The mean of −log p over the positive rows and −log(1 − p) over the others.
+    """The mean of −log of the probability that was given to each row's true class.
 
     With `logits=True` the second argument is log(p / (1 − p)), which stays exact where p itself
     would round to 0 or 1.
@@ -49,15 +76,7 @@ def logistic_loss(
     >>> round(logistic_loss([1, 0], [0.9, 0.2]), 4)
     0.1643
     """
-    if logits:
-        y = positive_rows(y_true, positive)
-        z = numbers(probability, "probability", allow_infinite=True)
-        same_rows(y_true=(y_true, len(y)), probability=(probability, len(z)))
-        losses = np.logaddexp(0, np.where(y, -z, z))
-    else:
-        y, p = forecast_rows(y_true, probability, positive)
-        with np.errstate(divide="ignore"):
-            losses = -np.log(np.where(y, p, 1 - p))
+    losses = _logistic_losses(y_true, probability, positive, logits)
     if np.isinf(losses.max()):
         return undefined(
             f"Logistic loss is infinite: in row {losses.argmax()} the true class was given a "
@@ -68,7 +87,21 @@ def logistic_loss(
     return float(np.mean(losses))
 
 
-@metric("Brier score", higher_is_better=False, needs="probability")
+def _squared_gaps(
+    y_true: ArrayLike, probability: ArrayLike, positive: Label | None = None
+) -> Floats:
+    y, p = forecast_rows(y_true, probability, positive)
+    return np.asarray((p - y) ** 2)
+
+
+@metric(
+    "Brier score",
+    higher_is_better=False,
+    needs="probability",
+    range=(0, 1),
+    interval=MeanOfLosses(_squared_gaps),
+    aliases=("neg_brier_score",),
+)
 def brier(y_true: ArrayLike, probability: ArrayLike, *, positive: Label | None = None) -> float:
     """The mean of (p − y)², with y as 1 for a positive row and 0 for any other.
 
@@ -79,22 +112,39 @@ def brier(y_true: ArrayLike, probability: ArrayLike, *, positive: Label | None =
     return float(np.mean((p - y) ** 2))
 
 
-@metric("ROC AUC", higher_is_better=True, needs="score")
+@metric(
+    "ROC AUC",
+    higher_is_better=True,
+    needs="score",
+    range=(0, 1),
+    interval=AreaUnder("ROC"),
+)
 def roc_auc(y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = None) -> float:
     """The share of (positive, negative) pairs in which the positive scores higher; ties count ½.
+
+    With a column of scores for each of many classes, the mean of each against the rest.
 
     >>> roc_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.75
     """
-    positives, negatives = ranked_rows(y_true, score, positive)
-    if not len(positives) or not len(negatives):
-        return undefined("ROC AUC is undefined: y_true holds only one class.")
-    below = negatives.searchsorted(positives, side="left").sum()
-    below_or_tied = negatives.searchsorted(positives, side="right").sum()
-    return float((below + below_or_tied) / 2 / len(positives) / len(negatives))
+    areas = []
+    for label, positives, negatives in _each_against_the_rest(y_true, score, positive):
+        if not len(positives) or not len(negatives):
+            amount = "every" if len(positives) else "no"
+            return undefined(f"ROC AUC is undefined: {amount} row is of one class, {label!r}.")
+        below = negatives.searchsorted(positives, side="left").sum()
+        below_or_tied = negatives.searchsorted(positives, side="right").sum()
+        areas.append((below + below_or_tied) / 2 / len(positives) / len(negatives))
+    return float(sum(areas) / len(areas))
 
 
-@metric("average precision", higher_is_better=True, needs="score")
+@metric(
+    "average precision",
+    higher_is_better=True,
+    needs="score",
+    range=(0, 1),
+    interval=AreaUnder("precision-recall"),
+)
 def average_precision(
     y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = None
 ) -> float:
@@ -103,33 +153,39 @@ def average_precision(
     >>> average_precision([1, 0, 0, 1], [0.9, 0.6, 0.4, 0.1])
     0.75
     """
-    positives, negatives = ranked_rows(y_true, score, positive)
-    if not len(positives):
-        return undefined("Average precision is undefined: y_true holds no positive row.")
-    tp, fp = (len(each) - each.searchsorted(positives) for each in (positives, negatives))
-    return float(np.mean(tp / (tp + fp)))
+    areas = []
+    for label, positives, negatives in _each_against_the_rest(y_true, score, positive):
+        if not len(positives):
+            return undefined(f"Average precision is undefined: no positive row, {label!r}.")
+        tp, fp = (len(each) - each.searchsorted(positives) for each in (positives, negatives))
+        areas.append(np.mean(tp / (tp + fp)))
+    return float(sum(areas) / len(areas))
 
 
 def forecast_rows(
     y_true: ArrayLike, probability: ArrayLike, positive: Label | None
 ) -> tuple[Array, Floats]:
     """Whether each row is positive, and its probability of being so."""
-    y, p = positive_rows(y_true, positive), probabilities(probability, "probability")
-    same_rows(y_true=(y_true, len(y)), probability=(probability, len(p)))
-    return y, p
+    actual, p = class_scores(y_true, probability, "probability", positive)
+    return positive_rows(actual, positive), p
 
 
 def ranked_rows(
     y_true: ArrayLike, score: ArrayLike, positive: Label | None
 ) -> tuple[Floats, Floats]:
     """The sorted scores of the positive rows, and of the others."""
-    actual, s = checked_labels(y_true, "y_true"), numbers(score, "score")
-    same_rows(y_true=(y_true, len(actual.codes)), score=(score, len(s)))
-    y, ends = actual.matching(positive_class(actual.classes, positive)), (s.min(), s.max())
-    if ends in ((0, 1), (-1, 1), actual.classes) and np.isin(s, ends).all():
-        warn(
-            "score holds predicted labels, which hide how the model ranks the rows, so this "
-            "result is probably wrong. Pass a column of predict_proba, or decision_function.",
-            UserWarning,
-        )
-    return np.sort(s.compress(y)), np.sort(s.compress(~y))
+    actual, scores = class_scores(y_true, score, "score", positive)
+    return _sorted_sides(positive_rows(actual, positive), scores)
+
+
+def _each_against_the_rest(
+    y_true: ArrayLike, score: ArrayLike, positive: Label | None
+) -> Iterator[tuple[Label, Floats, Floats]]:
+    actual, scores = class_scores(y_true, score, "score", positive)
+    asked = actual.classes if scores.ndim == 2 else [positive_class(actual.classes, positive)]
+    for label, column in zip(asked, np.atleast_2d(scores.T), strict=True):
+        yield label, *_sorted_sides(actual.matching(label), column)
+
+
+def _sorted_sides(is_positive: Array, scores: Floats) -> tuple[Floats, Floats]:
+    return np.sort(scores.compress(is_positive)), np.sort(scores.compress(~is_positive))

@@ -1,5 +1,7 @@
 """How far predicted numbers fall from the true ones."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np
@@ -7,11 +9,42 @@ from numpy.typing import ArrayLike
 
 from evalhelpers.errors import undefined
 from evalhelpers.inputs.options import real_number
-from evalhelpers.inputs.vectors import NumberPair, number_pair, numbers
+from evalhelpers.inputs.vectors import Floats, NumberPair, number_pair, numbers
 from evalhelpers.metrics.definition import metric
+from evalhelpers.metrics.uncertainty import MeanOfLosses, NoInterval
 
 
-@metric("MSE", higher_is_better=False)
+def _squared(y: Floats, y_hat: Floats, **_: object) -> Floats:
+    return (y_hat - y) ** 2
+
+
+def _squared_from_mean(y: Floats, _: Floats) -> Floats:
+    return np.asarray((y.mean() - y) ** 2)
+
+
+def _absolute(y: Floats, y_hat: Floats) -> Floats:
+    return abs(y_hat - y)
+
+
+def _relative(y: Floats, y_hat: Floats) -> Floats:
+    return abs((y_hat - y) / y)
+
+
+def _midrange(y: Floats) -> float:
+    return float(y.min() + y.max()) / 2
+
+
+def _weighted_median(y: Floats) -> float:
+    return float(np.quantile(y, 0.5, weights=1 / np.maximum(abs(y), 1e-100), method="inverted_cdf"))
+
+
+@metric(
+    "MSE",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=MeanOfLosses(_squared),
+    aliases=("neg_mean_squared_error",),
+)
 def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean squared error: (1/m) Σ (ŷ − y)².
 
@@ -22,7 +55,12 @@ def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return rows.mean(lambda y, y_hat: (y_hat - y) ** 2)
 
 
-@metric("cost J", higher_is_better=False)
+@metric(
+    "cost J",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=MeanOfLosses(_squared, factor=0.5),
+)
 def squared_error_cost(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """J = (1/2m) Σ (ŷ − y)², with no penalty: J_train or J_test, according to the rows.
 
@@ -32,7 +70,12 @@ def squared_error_cost(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return mse(y_true, y_pred) / 2
 
 
-@metric("regularized cost", higher_is_better=False)
+@metric(
+    "regularized cost",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=MeanOfLosses(_squared, factor=0.5),
+)
 def regularized_cost(
     y_true: ArrayLike, y_pred: ArrayLike, *, weights: ArrayLike, lam: float
 ) -> float:
@@ -47,7 +90,13 @@ def regularized_cost(
     return squared_error_cost(y, y_hat) + lam / (2 * len(y)) * float(np.sum(w**2))
 
 
-@metric("RMSE", higher_is_better=False)
+@metric(
+    "RMSE",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=MeanOfLosses(_squared, power=0.5),
+    aliases=("neg_root_mean_squared_error",),
+)
 def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Root mean squared error: √MSE, in the units of y.
 
@@ -57,7 +106,14 @@ def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return float(np.sqrt(mse(y_true, y_pred)))
 
 
-@metric("MAE", higher_is_better=False)
+@metric(
+    "MAE",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=MeanOfLosses(_absolute),
+    best_constant=np.median,
+    aliases=("neg_mean_absolute_error",),
+)
 def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean absolute error: (1/m) Σ |ŷ − y|.
 
@@ -68,7 +124,17 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return rows.mean(lambda y, y_hat: abs(y_hat - y))
 
 
-@metric("max error", higher_is_better=False)
+@metric(
+    "max error",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=NoInterval(
+        "The worst miss keeps growing with the number of rows, and these rows say nothing "
+        "of a worse one. Use eh.rmse, which also weighs large misses heavily."
+    ),
+    best_constant=_midrange,
+    aliases=("neg_max_error",),
+)
 def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """The worst miss: max |ŷ − y|.
 
@@ -79,7 +145,14 @@ def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return rows.max(lambda y, y_hat: abs(y_hat - y))
 
 
-@metric("MAPE", higher_is_better=False)
+@metric(
+    "MAPE",
+    higher_is_better=False,
+    range=(0, math.inf),
+    interval=MeanOfLosses(_relative),
+    best_constant=_weighted_median,
+    aliases=("neg_mean_absolute_percentage_error",),
+)
 def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean absolute percentage error, as a fraction: (1/m) Σ |ŷ − y| / |y|.
 
@@ -96,7 +169,12 @@ def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return share
 
 
-@metric("R²", higher_is_better=True)
+@metric(
+    "R²",
+    higher_is_better=True,
+    range=(-math.inf, 1),
+    interval=MeanOfLosses(_squared, size=_squared_from_mean, factor=-1),
+)
 def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """R² = 1 − Σ (ŷ − y)² / Σ (ȳ − y)²: 1 is perfect, and 0 is no better than the mean ȳ.
 

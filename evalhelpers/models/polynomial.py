@@ -12,6 +12,7 @@ from sklearn.utils.validation import validate_data
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import labels
 from evalhelpers.inputs.options import positive_number, real_number, whole_number
+from evalhelpers.inputs.row_hashes import row_hashes
 from evalhelpers.inputs.tables import Table, number_table
 from evalhelpers.inputs.vectors import Array, Floats, numbers, same_rows
 from evalhelpers.models.newton import logistic_weights
@@ -44,6 +45,7 @@ class _Polynomial(BaseEstimator):  # type: ignore[misc]
         degree = whole_number(self.degree, "degree", least=least_degree, most=MOST_DEGREE)
         features = self._features(X, fitting=True)
         same_rows(X=(X, len(features)), y=(y, rows))
+        self.row_hashes_ = row_hashes(features)  # So that a test set can tell if it was seen.
         self.terms_ = Terms(features, degree)
         return features, self.terms_.fit(features)
 

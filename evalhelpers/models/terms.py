@@ -6,10 +6,10 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from evalhelpers.errors import InputError
+from evalhelpers.inputs.tables import MOST_CELLS
 from evalhelpers.inputs.vectors import Floats
 
 MOST_TERMS = 5_000
-MOST_CELLS = 200_000_000
 
 
 class Scaling:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from evalhelpers.errors import InputError
 from evalhelpers.plots import (  # noqa: F401 (each registers its drawings)
+    of_comparisons,
     of_curves,
     of_inference,
     of_predictions,
@@ -33,7 +34,7 @@ def plot(
     found = drawing(result)
     title = found.title if title is None else title
     if ax is None:
-        draws = [found.draw, found.beside] if found.beside else [found.draw]
+        draws = [found.draw, *found.beside]
         figure, axes = panels(len(draws), title=title, alt=alt or found.alt, size=found.size)
         for draw, each in zip(draws, axes, strict=True):
             draw(each)

@@ -14,7 +14,7 @@ class Drawing(NamedTuple):
     title: str
     alt: str
     size: tuple[float, float] = (8, 4.4)
-    beside: Callable[[Axes], None] | None = None  # A second panel, left out if given one `ax`.
+    beside: tuple[Callable[[Axes], None], ...] = ()  # More panels, left out if given one `ax`.
 
 
 @singledispatch

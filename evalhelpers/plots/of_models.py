@@ -9,15 +9,15 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import InputError
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label, labels, positive_class
 from evalhelpers.inputs.tables import Table, number_table
 from evalhelpers.inputs.vectors import Array, Floats, numbers
 from evalhelpers.plots import marks
 from evalhelpers.plots.picture import Picture, add_key, panels
 from evalhelpers.plots.style import BLUE, GREY, INK, RED, dress
-from evalhelpers.selection.estimators import Model
-from evalhelpers.selection.parts import Part
-from evalhelpers.selection.responses import ranking_scores
+from evalhelpers.predictions.from_model import ask
+from evalhelpers.splitting.parts import Part
 
 CURVE_POINTS = 400
 
@@ -207,7 +207,9 @@ def _regions(ax: Axes, model: Model, X: Table, positive: Label) -> None:
     x1, x2 = np.meshgrid(*(np.linspace(*ends, 120 if smooth else 600) for ends in spans))
     rows = _like(X, np.column_stack([x1.ravel(), x2.ravel()]))
     if smooth:
-        height = ranking_scores(model, rows, positive)
+        height = ask(model, "decision_function", rows) * (
+            1 if positive == model.classes_[1] else -1
+        )
     else:
         height = _says_positive(model, rows, positive) - 0.5
     reach = np.abs(height).max() + 1

@@ -4,13 +4,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evalhelpers.errors import InputError
-from evalhelpers.metrics.confusion import ConfusionMatrix, confusion
+from evalhelpers.inputs.labels import looks_like_classes
+from evalhelpers.metrics.confusion import ConfusionMatrix
+from evalhelpers.metrics.ranking import thresholds
 from evalhelpers.metrics.regression import mae
 from evalhelpers.plots import marks
 from evalhelpers.plots.drawings import Drawing, drawing
 from evalhelpers.plots.style import INK, dress
+from evalhelpers.predictions.table import Predictions
 from evalhelpers.results import show
-from evalhelpers.selection.parts import Predictions
 
 OUTCOME_NAMES = (("true positive", "false negative"), ("false positive", "true negative"))
 
@@ -52,9 +54,13 @@ def _confusion(matrix: ConfusionMatrix) -> Drawing:
 @drawing.register
 def _predictions(look: Predictions) -> Drawing:
     if len(look.classes) == 2 and look.positive is None:
-        raise InputError("result has no positive class. Name one in the call to predict.")
-    if look.classes:
-        return drawing(confusion(look.y_true, look.y_pred, positive=look.positive))
+        raise InputError("result has no positive class. Name one with positive= where it is made.")
+    if look.classes and (look.answers.scores or looks_like_classes(look.y_true)):
+        if look.answers.predicted is None:
+            return drawing(
+                thresholds(look.y_true, np.asarray(look.y_score), positive=look.positive)
+            )
+        return drawing(look.confusion())
     title = f"Predictions miss by {show(mae(look.y_true, look.y_pred))} on average"
     residuals = look.y_true - look.y_pred.reshape(-1)
 

@@ -8,9 +8,9 @@ from evalhelpers.plots import marks
 from evalhelpers.plots.drawings import Drawing, drawing
 from evalhelpers.plots.style import INK, dress, label_lines
 from evalhelpers.results import show
-from evalhelpers.selection.cross_validation import CrossValidation
 from evalhelpers.selection.decomposition import BiasVariance
-from evalhelpers.selection.splits import Split
+from evalhelpers.selection.fold_results import CrossValidation
+from evalhelpers.splitting.splits import Split
 
 
 @drawing.register

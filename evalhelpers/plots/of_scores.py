@@ -9,7 +9,7 @@ from evalhelpers.plots import marks
 from evalhelpers.plots.drawings import Drawing, drawing
 from evalhelpers.plots.style import BLUE, GREY, dress, logarithmic, note
 from evalhelpers.results import show
-from evalhelpers.selection.leaks import Leaks
+from evalhelpers.splitting.leak_checks import Leaks
 
 SQUARE = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
 
@@ -43,7 +43,7 @@ def _curve(curve: Curve) -> Drawing:
 def _thresholds(found: Thresholds) -> Drawing:
     left, right = _curve(found.roc), _curve(found.precision_recall)
     title = f"{left.title}; {right.title.lower()}"
-    return Drawing(left.draw, title, f"{left.alt} {right.alt}", (10, 4.4), beside=right.draw)
+    return Drawing(left.draw, title, f"{left.alt} {right.alt}", (10, 4.4), beside=(right.draw,))
 
 
 @drawing.register

@@ -6,27 +6,25 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from evalhelpers.inference.comparisons import Comparison
 from evalhelpers.inference.intervals import Interval
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.vectors import Indices
-from evalhelpers.metrics.confusion import confusion
+from evalhelpers.metrics.definition import Metric
 from evalhelpers.metrics.ranking import thresholds
 from evalhelpers.metrics.reliability import calibration
 from evalhelpers.plots.dispatch import plot
 from evalhelpers.plots.drawings import Drawing, drawing
+from evalhelpers.predictions.table import Predictions
 from evalhelpers.report import findings, page
 from evalhelpers.results import Result, show, show_settings
-from evalhelpers.selection.cross_validation import CrossValidation
 from evalhelpers.selection.curves import LearningCurve
-from evalhelpers.selection.estimators import Model
-from evalhelpers.selection.leaks import Leaks
-from evalhelpers.selection.named_metrics import Metric
-from evalhelpers.selection.parts import Predictions
+from evalhelpers.selection.fold_results import CrossValidation
 from evalhelpers.selection.search import Search
-from evalhelpers.selection.splits import Split
+from evalhelpers.splitting.leak_checks import Leaks
+from evalhelpers.splitting.splits import Split
 
 
 class TestScore(NamedTuple):
@@ -133,17 +131,13 @@ class Evaluation(Result):
     def pictured(self) -> list[Any]:
         """The results whose figures suit the task, each for `eh.plot`."""
         look, results = self.look, list[Any]()
-        y, scores = look.y_true, look.y_score
-        if not look.classes:
-            results.append(look)
-        else:
-            results.append(
-                confusion(y, look.y_pred, positive=look.positive if look.positive in y else None)
-            )
-        if len(look.classes) == 2 and scores is not None and len(set(y)) == 2:
-            results.append(thresholds(y, np.asarray(look.ranking), positive=look.positive))
-            if hasattr(self.model, "predict_proba"):
-                results.append(calibration(y, scores, positive=look.positive))
+        truth, scores = look.answers.truth, look.answers.scores
+        results.append(look.confusion() if look.classes else look)
+        if len(look.classes) == 2 and scores and len(set(look.y_true)) == 2:
+            columns: Any = truth, look.y_score
+            results.append(thresholds(*columns, positive=look.positive))
+            if scores.probability is not None:
+                results.append(calibration(*columns, positive=look.positive))
         return [*results, self.curve, self.search] if self.search else [*results, self.curve]
 
     def to_dict(self) -> dict[str, Any]:

@@ -3,24 +3,22 @@
 import numpy as np
 
 from evalhelpers.errors import InputError
-from evalhelpers.selection.folds import FoldsLike, Pair, make_folds
-from evalhelpers.selection.layout import Layout
-from evalhelpers.selection.parts import Part
+from evalhelpers.splitting.folds import FoldsLike, Pair, make_folds
+from evalhelpers.splitting.parts import Part
 
 
-def usable_folds(count: int, train: Part, ties: Layout, classes: int, seed: int) -> FoldsLike:
+def usable_folds(count: int, train: Part, classes: int, seed: int) -> FoldsLike:
     """`count`, or fewer if the groups or times allow no more, less any that lack a class."""
-    kind, tie = ("groups", ties.groups) if ties.time is None else ("times", ties.time)
-    if tie is None:
+    if (codes := train._dependence.codes) is None:
         return count
-    distinct = len(np.unique(tie))
+    kind, distinct = "groups" if train.time is None else "times", len(np.unique(codes))
     count = min(count, distinct - (kind == "times"))
     if count < 2:
         raise InputError(
             f"The training rows have only {distinct} distinct {kind} once the test rows are set "
             f"aside, too few to cross-validate. Collect more {kind}."
         )
-    pairs = list(make_folds(count, train, ties, classifying=bool(classes), seed=seed).pairs())
+    pairs = list(make_folds(count, train, classifying=bool(classes), seed=seed).pairs())
     kept = _with_both_classes(pairs, train, classes)
     if len(kept) < 2:
         raise InputError(
@@ -30,11 +28,11 @@ def usable_folds(count: int, train: Part, ties: Layout, classes: int, seed: int)
     return count if len(kept) == count else kept
 
 
-def late_folds(count: int, train: Part, ties: Layout, classes: int) -> list[Pair] | None:
+def late_folds(count: int, train: Part, classes: int) -> list[Pair] | None:
     """Folds within the latest third: a learning curve stops at its smallest training fold."""
-    if ties.time is None or len(np.unique(ties.time)) <= 3 * count:
+    if (time := train._dependence.time) is None or len(np.unique(time)) <= 3 * count:
         return None
-    pairs = list(make_folds(3 * count, train, ties, classifying=False, seed=0).pairs())
+    pairs = list(make_folds(3 * count, train, classifying=False, seed=0).pairs())
     kept = _with_both_classes(pairs[-count:], train, classes)
     return kept if len(kept) >= 2 else None
 

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.labels import Label, labels, listing, usual_pair
+from evalhelpers.inputs.labels import Label, labels, listing, looks_like_classes, usual_pair
 from evalhelpers.inputs.options import one_of
 from evalhelpers.report.findings import left_out
-from evalhelpers.selection.splits import looks_like_classes
 
 # Enough for a test set and five folds to get a row each.
 LEAST_IN_A_CLASS = 8

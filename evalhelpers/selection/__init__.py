@@ -1,1 +1,1 @@
-"""Splitting rows, and fitting and scoring models on the parts."""
+"""Estimating how good a model is, and choosing among models, without the test set."""

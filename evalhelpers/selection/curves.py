@@ -1,5 +1,7 @@
 """Training and validation scores as a model grows more complex, or gets more rows."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -7,31 +9,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from evalhelpers.errors import InputError, UndefinedMetricWarning, warn
+from evalhelpers.fitting.experiment import Experiment, Rows
+from evalhelpers.fitting.loop import run_each
+from evalhelpers.fitting.scorers import FoldScores, Scorers
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label, labels
-from evalhelpers.inputs.options import row_count, value_list
-from evalhelpers.inputs.tables import Table
+from evalhelpers.inputs.options import row_count, value_list, without_sample_weights
+from evalhelpers.inputs.tables import Table, copy_of
 from evalhelpers.inputs.vectors import Floats, Indices
+from evalhelpers.metrics.definition import Metric
+from evalhelpers.metrics.lookup import MetricsLike
+from evalhelpers.predictions.dependence import Column
+from evalhelpers.predictions.from_model import predict
 from evalhelpers.results import Result
-from evalhelpers.selection.contest import Contest, hold_contest
-from evalhelpers.selection.estimators import Model
-from evalhelpers.selection.folds import FoldsLike
-from evalhelpers.selection.loop import Loop, Trial
-from evalhelpers.selection.named_metrics import Metric, MetricLike
-from evalhelpers.selection.parts import Part
-from evalhelpers.selection.steps import candidates
-from evalhelpers.selection.study import Study
+from evalhelpers.selection.candidate_scores import CandidateScores, score_candidates
+from evalhelpers.splitting.folds import FoldsLike
+from evalhelpers.splitting.parts import Part, rows_of
 
 DEFAULT_SHARES = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ComplexityCurve(Contest, Result):
+class ComplexityCurve(CandidateScores, Result):
     """`train` and `validation` hold the mean over the folds for each of `values`."""
 
     hyperparameter: str
     train: Floats
+    _other_columns: dict[str, Floats]
 
     @property
     def values(self) -> list[Any]:
@@ -47,7 +54,9 @@ class ComplexityCurve(Contest, Result):
 
     def frame(self) -> pd.DataFrame:
         index = pd.Index(self.values, name=self.hyperparameter, dtype=object, tupleize_cols=False)
-        return pd.DataFrame({"train": self.train, "validation": self.validation}, index=index)
+        return pd.DataFrame(
+            {"train": self.train, "validation": self.validation, **self._other_columns}, index=index
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +71,7 @@ class LearningCurve(Result):
     scores: Floats
     metric: Metric
     method: str
+    _other_columns: dict[str, Floats]
 
     @property
     def validation(self) -> Floats:
@@ -69,24 +79,36 @@ class LearningCurve(Result):
 
     def frame(self) -> pd.DataFrame:
         index = pd.Index(self.sizes, name="training rows")
-        return pd.DataFrame({"train": self.train, "validation": self.validation}, index=index)
+        return pd.DataFrame(
+            {"train": self.train, "validation": self.validation, **self._other_columns}, index=index
+        )
 
     def summary(self) -> list[str]:
         return [f"Scored by {self.metric.name} on {self.method}."]
 
 
+def _other_columns(scorers: Scorers, train: Floats, validation: Floats) -> dict[str, Floats]:
+    """A table's columns for the metrics after the first, from means with a column for each."""
+    return {
+        f"{side} {metric.name}": means[:, place]
+        for place, metric in enumerate(scorers.metrics[1:], start=1)
+        for side, means in (("train", train), ("validation", validation))
+    }
+
+
+@without_sample_weights
 def complexity_curve(
     model: Model,
     hyperparameter: str,
     values: Iterable[Any],
     X: Table,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     *,
-    metric: MetricLike | None = None,
+    metric: MetricsLike | None = None,
     folds: FoldsLike = None,
     validation: Part | None = None,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
+    groups: Column = None,
+    time: Column = None,
     positive: Label | None = None,
     higher_is_better: bool | None = None,
     seed: int = 0,
@@ -97,30 +119,35 @@ def complexity_curve(
     >>> import evalhelpers as eh
     >>> cars = eh.load("auto")
     >>> X, y = cars.X[["horsepower"]], cars.y
-    >>> complexity_curve(eh.polynomial_regression(), "degree", [1, 2], X, y).train.round()
+    >>> eh.complexity_curve(eh.polynomial_regression(), "degree", [1, 2], X, y).train.round()
     array([24., 19.])
     """
-    study = Study(
-        model, X, y, metric, folds, validation, groups, time, positive, higher_is_better, seed
-    )
     if not isinstance(hyperparameter, str):
         raise InputError(f"hyperparameter must be a name such as 'degree', not {hyperparameter!r}.")
     grid = [{hyperparameter: value} for value in value_list(values, "values")]
-    contest, train = hold_contest(study, grid, jobs, score_training=True)
-    return ComplexityCurve(**vars(contest), hyperparameter=hyperparameter, train=train.mean(axis=1))
+    experiment = Experiment(model, rows_of(X, y, groups, time), folds, validation, seed=seed)
+    scorers = Scorers(metric, experiment.classes, positive, higher_is_better)
+    found, train = score_candidates(experiment, scorers, grid, jobs=jobs, score_training=True)
+    others = _other_columns(
+        scorers, train, np.column_stack([found.means, *found.other_means.values()])
+    )
+    return ComplexityCurve(
+        **vars(found), hyperparameter=hyperparameter, train=train[:, 0], _other_columns=others
+    )
 
 
+@without_sample_weights
 def learning_curve(
     model: Model,
     X: Table,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     *,
     sizes: Iterable[float] | None = None,
-    metric: MetricLike | None = None,
+    metric: MetricsLike | None = None,
     folds: FoldsLike = None,
     validation: Part | None = None,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
+    groups: Column = None,
+    time: Column = None,
     positive: Label | None = None,
     higher_is_better: bool | None = None,
     seed: int = 0,
@@ -133,47 +160,55 @@ def learning_curve(
 
     >>> import evalhelpers as eh
     >>> cars = eh.load("auto")
-    >>> learning_curve(eh.polynomial_regression(), cars.X, cars.y, sizes=[20, 1.0]).sizes
+    >>> eh.learning_curve(eh.polynomial_regression(), cars.X, cars.y, sizes=[20, 1.0]).sizes
     [20, 313]
     """
-    study = Study(
-        model, X, y, metric, folds, validation, groups, time, positive, higher_is_better, seed
+    experiment = Experiment(model, rows_of(X, y, groups, time), folds, validation, seed=seed)
+    scorers = Scorers(metric, experiment.classes, positive, higher_is_better)
+    counts, unfitted = _row_counts(sizes, experiment), experiment.fresh()
+    experiment.use_arrays_for([unfitted], scorers.needs)
+
+    def samples() -> Iterator[tuple[Rows, Rows]]:
+        random = np.random.RandomState(seed)
+        for train, held_out in experiment.pairs():
+            order = train[_sampling_order(experiment, train, random)]
+            yield from (experiment.fold(order[:count], held_out) for count in counts)
+
+    def fit_and_score(*sides: Rows) -> list[FoldScores]:
+        fitted = clone(unfitted)
+        fitted.fit(copy_of(sides[0].X), sides[0].y.copy())
+        answers = (predict(fitted, s.X, s.truth, scorers.needs, spare=False) for s in sides)
+        return [scorers.score(each, fitted, s) for each, s in zip(answers, sides, strict=True)]
+
+    def place(number: int) -> str:
+        fold, step = divmod(number, len(counts))
+        return f"on {counts[step]:,} training rows of fold {fold + 1}"
+
+    def where(number: int) -> str:
+        return f"{place(number)} (if that is too few for it, raise sizes)"
+
+    fits = experiment.folds.count * len(counts)
+    results = list(
+        run_each(fit_and_score, samples(), fits, jobs=jobs, seed=seed, where=where, title="Sizes")
     )
-    counts = _row_counts(sizes, study)
-    only = candidates(model, [{}], study.seed)
-
-    def trials() -> Iterator[Trial]:
-        random = np.random.RandomState(study.seed)
-        for train, held_out, rows in study.parts():
-            order = _sampling_order(study, rows, random)
-            yield from (Trial(train.take(order[:count]), held_out, only) for count in counts)
-
-    scores, train_scores = np.empty((2, study.folds.count, len(counts)))
-    undefined = []
-    for outcome in Loop(study.scorer, jobs, score_training=True).run(
-        trials(), scores.size, "Sizes"
-    ):
-        fold, step = divmod(outcome.trial, len(counts))
-        where = f"on {counts[step]:,} training rows of fold {fold + 1}"
-        outcome.raise_failure(f"{where} (if that is too few for it, raise sizes)")
-        scores[fold, step], train_scores[fold, step] = outcome.score, outcome.train_score
-        if outcome.why_undefined:
-            undefined.append(f"The curve has a gap: fitted {where}, {outcome.why_undefined}")
-    if undefined:
-        warn(undefined[0], UndefinedMetricWarning)
-    return LearningCurve(
-        counts, train_scores.mean(axis=0), scores, study.scorer.metric, study.folds.method
-    )
+    gaps = [(n, why) for n, sides in enumerate(results) for s in sides for why in s.reasons if why]
+    for number, why in gaps[:1]:
+        warn(f"The curve has a gap: fitted {place(number)}, {why}", UndefinedMetricWarning)
+    table = np.array([[side.scores for side in sides] for sides in results])
+    train, held_out = table.reshape(-1, len(counts), *table.shape[1:]).transpose(2, 0, 1, 3)
+    others = _other_columns(scorers, train.mean(axis=0), held_out.mean(axis=0))
+    first = train.mean(axis=0)[:, 0], held_out[:, :, 0], scorers.metrics[0]
+    return LearningCurve(counts, *first, experiment.folds.method, others)
 
 
-def _row_counts(sizes: Iterable[float] | None, study: Study) -> list[int]:
-    available = min(len(train) for train, _ in study.folds.pairs())
+def _row_counts(sizes: Iterable[float] | None, experiment: Experiment) -> list[int]:
+    available = min(len(train) for train, _ in experiment.folds.pairs())
     counts = [
         available if isinstance(size, float) and size == 1 else row_count(size, "sizes", available)
         for size in value_list(DEFAULT_SHARES if sizes is None else sizes, "sizes")
     ]
     if sizes is None:
-        least = min(available, max(5, len(study.classes)))
+        least = min(available, max(5, len(experiment.classes)))
         return sorted({max(count, least) for count in counts})
     if max(counts) > available:
         raise InputError(
@@ -183,13 +218,15 @@ def _row_counts(sizes: Iterable[float] | None, study: Study) -> list[int]:
     return counts
 
 
-def _sampling_order(study: Study, rows: Indices, random: np.random.RandomState) -> Indices:
+def _sampling_order(
+    experiment: Experiment, rows: Indices, random: np.random.RandomState
+) -> Indices:
     """An order of a fold's training rows in which the first n are a fair sample, for every n."""
-    if study.ties.time is not None:
-        return np.argsort(-study.ties.time[rows], kind="stable")  # The latest rows matter most.
+    if (time := experiment.data._dependence.time) is not None:
+        return np.argsort(-time[rows], kind="stable")  # The latest rows matter most.
     order = random.permutation(len(rows))
-    if not study.classifying:
+    if not experiment.classifying:
         return order
-    classes = pd.Series(labels(study.data.y[rows[order]], "y").codes)
+    classes = pd.Series(labels(experiment.data.y[rows[order]], "y").codes)
     progress = classes.groupby(classes).cumcount() / classes.groupby(classes).transform("size")
     return order[np.argsort(progress.to_numpy(), kind="stable")]

@@ -1,29 +1,31 @@
 """Nested cross-validation: the score of a whole search, on rows that took no part in it."""
 
-import warnings
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from evalhelpers.errors import LeakageWarning
+from evalhelpers.fitting.experiment import Experiment, Rows
+from evalhelpers.fitting.loop import run_each
+from evalhelpers.fitting.scorers import Scorers
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import whole_number
+from evalhelpers.inputs.options import whole_number, without_sample_weights
 from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Floats
+from evalhelpers.metrics.lookup import MetricsLike
+from evalhelpers.predictions.dependence import Column
+from evalhelpers.predictions.from_model import predict
 from evalhelpers.results import show, show_settings
-from evalhelpers.selection.contest import Contest, Settings, hold_contest
-from evalhelpers.selection.cross_validation import CrossValidation, score_folds
-from evalhelpers.selection.estimators import Model
-from evalhelpers.selection.folds import FoldsLike
-from evalhelpers.selection.loop import Trial
-from evalhelpers.selection.named_metrics import MetricLike
-from evalhelpers.selection.search import Grid, combinations
-from evalhelpers.selection.steps import candidates
-from evalhelpers.selection.study import Study
+from evalhelpers.selection.candidate_scores import CandidateScores, score_candidates
+from evalhelpers.selection.fold_results import CrossValidation, FoldResult, gathered
+from evalhelpers.selection.grids import Grid, Settings, combinations
+from evalhelpers.splitting.folds import FoldsLike
+from evalhelpers.splitting.parts import rows_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,17 +50,18 @@ class Nested(CrossValidation):
         ]
 
 
+@without_sample_weights
 def nested_cross_validate(
     model: Model,
     grid: Grid,
     X: Table,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     *,
-    metric: MetricLike | None = None,
+    metric: MetricsLike | None = None,
     folds: FoldsLike = None,
     inner_folds: FoldsLike = None,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
+    groups: Column = None,
+    time: Column = None,
     positive: Label | None = None,
     higher_is_better: bool | None = None,
     seed: int = 0,
@@ -70,37 +73,27 @@ def nested_cross_validate(
 
     >>> import evalhelpers as eh
     >>> cars, grid = eh.load("auto"), {"degree": [1, 2]}
-    >>> nested_cross_validate(eh.polynomial_regression(), grid, cars.X, cars.y).chosen[0]
+    >>> eh.nested_cross_validate(eh.polynomial_regression(), grid, cars.X, cars.y).chosen[0]
     {'degree': 2}
     """
-    study = Study(model, X, y, metric, folds, None, groups, time, positive, higher_is_better, seed)
+    settings, searches = combinations(grid), list[CandidateScores]()
+    experiment = Experiment(model, rows_of(X, y, groups, time), folds, None, seed=seed)
+    scorers = Scorers(metric, experiment.classes, positive, higher_is_better)
     if inner_folds is not None and not hasattr(inner_folds, "get_n_splits"):
         whole_number(inner_folds, "inner_folds", least=2)
-    settings, contests = combinations(grid), list[Contest]()
 
-    def trials() -> Iterator[Trial]:
-        for train, held_out, rows in study.parts():
-            ties = (None if tie is None else tie[rows] for tie in study.ties)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", LeakageWarning)  # The outer folds report it once.
-                inner = Study(
-                    model,
-                    train.X,
-                    train.y,
-                    metric,
-                    inner_folds,
-                    None,
-                    next(ties),
-                    next(ties),
-                    positive,
-                    higher_is_better,
-                    seed,
-                )
-                contests.append(hold_contest(inner, settings, jobs)[0])
-            yield Trial(train, held_out, candidates(model, [contests[-1].best_params], study.seed))
+    def search_and_predict(train: Rows, held_out: Rows) -> FoldResult:
+        inner = experiment.within(train.positions, inner_folds)
+        searches.append(score_candidates(inner, scorers, settings, jobs=jobs)[0])
+        fitted = experiment.fresh(searches[-1].best_params)
+        fitted.fit(train.X, train.y)
+        answers = predict(fitted, held_out.X, held_out.truth, scorers.needs)
+        return FoldResult(answers, scorers.score(answers, fitted, held_out))
 
-    outer = score_folds(study, trials(), jobs=1)
-    best_scores = np.array([contest.best_score for contest in contests])
+    each_fold = experiment.each_fold([experiment.fresh(each) for each in settings], scorers.needs)
+    results = run_each(search_and_predict, each_fold, experiment.folds.count, jobs=1, seed=seed)
     return Nested(
-        **vars(outer), chosen=[each.best_params for each in contests], inner_scores=best_scores
+        **vars(gathered(list(results), experiment, scorers)),
+        chosen=[each.best_params for each in searches],
+        inner_scores=np.array([each.best_score for each in searches]),
     )

@@ -1,40 +1,46 @@
-"""Grid search: try every combination of hyperparameters and refit the best."""
+"""Searches: cross-validate many settings of the hyperparameters, and refit the best."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
-from typing import Any, TypeAlias
+from functools import cached_property
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from evalhelpers.errors import InputError
+from evalhelpers.fitting.experiment import Experiment
+from evalhelpers.fitting.scorers import Scorers
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import value_list
-from evalhelpers.inputs.tables import Table, copy_of
-from evalhelpers.progress_bar import progress_bar
-from evalhelpers.results import Result, show_setting
-from evalhelpers.selection.contest import Contest, Settings, hold_contest
-from evalhelpers.selection.estimators import Model, configured
-from evalhelpers.selection.folds import FoldsLike
-from evalhelpers.selection.named_metrics import MetricLike
-from evalhelpers.selection.parts import Part
-from evalhelpers.selection.study import Study
-
-Grid: TypeAlias = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Iterable[Any]]]
-
-MOST_CANDIDATES = 100_000
+from evalhelpers.inputs.options import random_seed, without_sample_weights
+from evalhelpers.inputs.tables import Table
+from evalhelpers.metrics.lookup import MetricsLike
+from evalhelpers.predictions.dependence import Column
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.results import SHOWN, Result, show_setting
+from evalhelpers.selection.candidate_scores import CandidateScores, score_candidates
+from evalhelpers.selection.cross_validation import deferred
+from evalhelpers.selection.fold_results import CrossValidation
+from evalhelpers.selection.grids import Distributions, Grid, Settings, combinations, drawn
+from evalhelpers.splitting.folds import FoldsLike
+from evalhelpers.splitting.parts import Part, rows_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Search(Contest, Result):
+class Search(CandidateScores, Result):
     """`best_model` is the winner, refitted on all of X and y.
 
     `best_score` was used to choose, so it flatters the winner. Report the test set's score.
     """
 
     best_model: Model
+    _cross_validate_best: Callable[[], CrossValidation]
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        """The winner's held-out predictions. None were kept, so its folds are fitted again."""
+        return self._cross_validate_best().predictions
 
     def frame(self) -> pd.DataFrame:
         table = pd.DataFrame(self.candidates, dtype=object)
@@ -44,28 +50,31 @@ class Search(Contest, Result):
             table["highest fold"] = self.scores.max(axis=1)
         first, *tied = self.leaders
         notes = {first: "best"} | dict.fromkeys(tied, "tie") | self.barred
-        table["note"] = [notes.get(place, "") for place in table.index]
-        return table
+        return table.assign(**self.other_means, note=[notes.get(n, "") for n in table.index])
 
     def _shown_frame(self) -> pd.DataFrame:
         table = self.frame()
         for name in {name for settings in self.candidates for name in settings}:
             table[name] = [show_setting(settings.get(name, "")) for settings in self.candidates]
         table.loc[list(self.barred), "note"] = "cannot win"
-        return table
+        if len(table) <= SHOWN:
+            return table
+        ascending = not self.metric.higher_is_better  # A table that is cut keeps its best rows.
+        return table.sort_values(self.metric.name, ascending=ascending, kind="stable")
 
 
+@without_sample_weights
 def grid_search(
     model: Model,
     grid: Grid,
     X: Table,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     *,
-    metric: MetricLike | None = None,
+    metric: MetricsLike | None = None,
     folds: FoldsLike = None,
     validation: Part | None = None,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
+    groups: Column = None,
+    time: Column = None,
     positive: Label | None = None,
     higher_is_better: bool | None = None,
     seed: int = 0,
@@ -78,35 +87,50 @@ def grid_search(
     >>> import evalhelpers as eh
     >>> cars = eh.load("auto")
     >>> X, y = cars.X[["horsepower"]], cars.y
-    >>> grid_search(eh.polynomial_regression(), {"degree": [1, 2]}, X, y).best_params
+    >>> eh.grid_search(eh.polynomial_regression(), {"degree": [1, 2]}, X, y).best_params
     {'degree': 2}
     """
-    study = Study(
-        model, X, y, metric, folds, validation, groups, time, positive, higher_is_better, seed
-    )
-    contest, _ = hold_contest(study, combinations(grid), jobs)
-    best_model = configured(model, contest.best_params, study.seed)
-    with progress_bar(1, "Refitting the best"):
-        best_model.fit(copy_of(study.data.X), study.data.y.copy())
-    return Search(**vars(contest), best_model=best_model)
+    settings = combinations(grid)
+    experiment = Experiment(model, rows_of(X, y, groups, time), folds, validation, seed=seed)
+    scorers = Scorers(metric, experiment.classes, positive, higher_is_better)
+    return _search(experiment, scorers, settings, jobs)
 
 
-def combinations(grid: Grid) -> list[Settings]:
-    grids: Sequence[Any] = grid if isinstance(grid, list | tuple) else [grid]
-    if not grids or not all(isinstance(each, Mapping) and each for each in grids):
-        raise InputError(
-            'grid must map at least one hyperparameter to its values, as in {"degree": [1, 2]}. '
-            "It comes second, before X and y."
-        )
-    axes = [
-        {str(name): value_list(each[name], f"grid[{name!r}]") for name in each} for each in grids
-    ]
-    count = sum(math.prod(map(len, each.values())) for each in axes)
-    if count > MOST_CANDIDATES:
-        raise InputError(
-            f"grid has {count:,} combinations, and the limit is {MOST_CANDIDATES:,}. "
-            "Search a coarse grid first, then a finer one around its best cell."
-        )
-    return [
-        dict(zip(each, values, strict=True)) for each in axes for values in product(*each.values())
-    ]
+@without_sample_weights
+def random_search(
+    model: Model,
+    distributions: Distributions,
+    X: Table,
+    y: ArrayLike | None = None,
+    *,
+    tries: int = 30,
+    metric: MetricsLike | None = None,
+    folds: FoldsLike = None,
+    validation: Part | None = None,
+    groups: Column = None,
+    time: Column = None,
+    positive: Label | None = None,
+    higher_is_better: bool | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+) -> Search:
+    """`grid_search` for `tries` settings, drawn from a SciPy distribution or a list for each name.
+
+    >>> import evalhelpers as eh
+    >>> from scipy.stats import loguniform
+    >>> cars, ranges = eh.load("auto"), {"degree": [1, 2], "lam": loguniform(0.01, 100)}
+    >>> found = eh.random_search(eh.polynomial_regression(), ranges, cars.X, cars.y, tries=10)
+    >>> found.best_params["degree"]
+    2
+    """
+    settings = drawn(distributions, tries, random_seed(seed))
+    experiment = Experiment(model, rows_of(X, y, groups, time), folds, validation, seed=seed)
+    scorers = Scorers(metric, experiment.classes, positive, higher_is_better)
+    return _search(experiment, scorers, settings, jobs)
+
+
+def _search(experiment: Experiment, scorers: Scorers, grid: list[Settings], jobs: int) -> Search:
+    found, _ = score_candidates(experiment, scorers, grid, jobs=jobs)
+    best = experiment.fresh(found.best_params)
+    again = deferred(best, experiment, scorers, jobs)
+    return Search(**vars(found), best_model=experiment.refit(best), _cross_validate_best=again)

@@ -54,6 +54,8 @@ def test_a_scorer_name_gives_scikit_learns_score_without_the_minus(name, quantit
     expected = cross_val_score(model, X, y, cv=folds, scoring=name)
     cv = eh.cross_validate(model, X, y, metric=name)
     expected = -expected if name.startswith("neg_") else expected
+    if name == "positive_likelihood_ratio":  # With no false positive, scikit-learn makes up a 1.
+        expected[expected == 1] = np.nan
     assert cv.scores == pytest.approx(expected, nan_ok=True)
     assert cv.metric.higher_is_better == (not name.startswith("neg_"))
 

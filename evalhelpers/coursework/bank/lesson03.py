@@ -7,7 +7,7 @@ import numpy as np
 
 from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
 from evalhelpers.models.polynomial import polynomial_regression
-from evalhelpers.selection.parts import Part
+from evalhelpers.splitting.parts import Part
 
 
 def cost_of(y: Any, predicted: Any) -> Any:

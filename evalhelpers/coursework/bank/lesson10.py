@@ -8,7 +8,7 @@ import numpy as np
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Function, Mistake, Option, Question, Unit, Value
 from evalhelpers.models.polynomial import polynomial_classifier
-from evalhelpers.selection.parts import Part
+from evalhelpers.splitting.parts import Part
 
 
 def _overlapping_part(random: np.random.Generator, rows: int) -> Part:

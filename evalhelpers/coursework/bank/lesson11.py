@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
-from evalhelpers.selection.parts import Part
+from evalhelpers.splitting.parts import Part
 
 
 def gap_of(counts: Any, predicted: Any, observed: Any) -> Any:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from evalhelpers.inputs.row_hashes import hashable
 from evalhelpers.inputs.vectors import Array, Floats
 from evalhelpers.metrics.classification import balanced_accuracy
 from evalhelpers.metrics.regression import r2
@@ -15,11 +16,9 @@ MOST_IN_A_SUM = 3
 
 
 def giveaways(features: dict[str, Array], y: Array, *, classifying: bool) -> dict[str, str]:
-    """The names of such features, each with the evidence."""
-    rows = _sample(y, classifying)
-    if len(rows) < LEAST_ROWS or len(pd.unique(y[rows])) < 2:
+    """The names of such features, each with the evidence, from `sample_for_giveaways`' rows."""
+    if len(y) < LEAST_ROWS or len(pd.unique(y)) < 2:
         return {}
-    features, y = {name: column[rows] for name, column in features.items()}, y[rows]
     found = {
         name: f"{name!r} alone predicts the target almost perfectly "
         f"({'balanced accuracy' if classifying else 'R² of ranks'} {score:.3f})."
@@ -35,7 +34,7 @@ def giveaways(features: dict[str, Array], y: Array, *, classifying: bool) -> dic
     return found
 
 
-def _sample(y: Array, classifying: bool) -> Array:
+def sample_for_giveaways(y: Array, classifying: bool) -> Array:
     """Shuffled rows; for classes, in class order, so that alternate rows halve every class."""
     order = np.random.default_rng(0).permutation(len(y))
     if not classifying:
@@ -50,7 +49,7 @@ def _score_alone(column: Array, y: Array, classifying: bool) -> float:
     numeric = column.dtype.kind in "biuf"
     if not numeric and column.dtype.kind != "M":
         # Categories have no order, and that in which they appear would give the class away.
-        codes, distinct = pd.factorize(column.astype(str))
+        codes, distinct = pd.factorize(hashable(column), use_na_sentinel=False)
         column = np.random.default_rng(0).permutation(len(distinct))[codes]
     values = pd.Series(column)
     x = (

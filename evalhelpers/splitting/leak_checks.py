@@ -1,23 +1,26 @@
 """Ways in which a split lets the training rows know about the held-out ones."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.options import one_of
-from evalhelpers.inputs.tables import Table, columns
+from evalhelpers.inputs.labels import looks_like_classes
+from evalhelpers.inputs.tables import Table, columns, take
 from evalhelpers.inputs.vectors import Array, Indices
+from evalhelpers.leaks.copies import Copies
+from evalhelpers.leaks.target_leakage import giveaways, sample_for_giveaways
+from evalhelpers.predictions.dependence import Column, dependence_of
 from evalhelpers.results import Result
-from evalhelpers.selection.copies import NARROW, Copies
-from evalhelpers.selection.giveaways import giveaways
-from evalhelpers.selection.layout import layout
-from evalhelpers.selection.splits import Split, looks_like_classes
+from evalhelpers.splitting.splits import Split
+
+MOST_SPARSE_COLUMNS = 200
 
 Kind = Literal["copied rows", "shared groups", "time order", "giveaway feature"]
 
@@ -54,9 +57,7 @@ class Leaks(Result):
         return [f"{leak.finding} {leak.remedy}" for leak in self] or ["These checks found no leak."]
 
 
-def find_leaks(
-    parts: Split, *, groups: ArrayLike | str | None = None, time: ArrayLike | str | None = None
-) -> Leaks:
+def find_leaks(parts: Split, *, groups: Column = None, time: Column = None) -> Leaks:
     """Look for copied rows, shared groups, training on the future, and a giveaway feature.
 
     `groups` and `time` have a value for each row that was split, or name a column of X. No model
@@ -64,43 +65,40 @@ def find_leaks(
 
     >>> import evalhelpers as eh
     >>> vowels = eh.load("vowels")
-    >>> find_leaks(eh.split(vowels.X, vowels.y), groups=vowels.groups).found[0].kind
+    >>> eh.find_leaks(eh.split(vowels.X, vowels.y), groups=vowels.groups).found[0].kind
     'shared groups'
     """
     if not isinstance(parts, Split):
         raise InputError(f"parts must be what eh.split returned, not {type(parts).__name__}.")
-    data, rows, ties = parts._dealt
+    data, rows = parts._dealt
     train = rows["train"]
     held_out = np.concatenate([chosen for name, chosen in rows.items() if name != "train"])
-    features = _named_columns(data.X)
-
-    def column(given: ArrayLike | str | None) -> ArrayLike | None:
-        return features[one_of(given, "column of X", features)] if isinstance(given, str) else given
-
-    group_of = (
-        ties.groups if groups is None else layout(data.X, data.y, column(groups), None).groups
-    )
-    moment = ties.time if time is None else layout(data.X, data.y, None, column(time)).time
-    copies = Copies([data])
+    group_of = dependence_of(groups, None, data.X, data.y, data._dependence).groups
+    moment = dependence_of(None, time, data.X, data.y, data._dependence).time
+    copies = Copies((data.X, data.y))
     copies.watch(train, held_out)
     checks: dict[Kind, list[Leak]] = {"copied rows": _copied(copies.leaked_rows)}
     if group_of is not None:
         checks["shared groups"] = _shared(group_of, train, held_out)
     if moment is not None:
         checks["time order"] = _from_the_future(moment, train, held_out)
-    if features:
-        y = pd.Series(np.asarray(data.y)[train]).infer_objects().to_numpy()
-        seen = {name: values[train] for name, values in features.items()}
-        evidence = giveaways(seen, y, classifying=True) if looks_like_classes(y) else {}
-        if y.dtype.kind in "iuf" and len(np.unique(y)) > 2:  # A few whole numbers may be counts.
-            evidence |= giveaways(seen, y.astype(float), classifying=False)
-        checks["giveaway feature"] = _giveaways(evidence)
+    if not sparse.issparse(data.X) or data.X.shape[1] <= MOST_SPARSE_COLUMNS:
+        checks["giveaway feature"] = _giveaways(_evidence(data.X, np.asarray(data.y), train))
     return Leaks([leak for found in checks.values() for leak in found], list(checks))
 
 
+def _evidence(X: Table, y: Array, train: Indices) -> dict[str, str]:
+    y, found = pd.Series(y[train]).infer_objects().to_numpy(), dict[str, str]()
+    tasks = [True] * looks_like_classes(y)
+    tasks += [False] * (y.dtype.kind in "iuf" and len(np.unique(y)) > 2)  # They may be counts.
+    for classifying in tasks:
+        rows = sample_for_giveaways(y, classifying)
+        target = y[rows] if classifying else y[rows].astype(float)
+        found |= giveaways(_named_columns(take(X, train[rows])), target, classifying=classifying)
+    return found
+
+
 def _named_columns(X: Table) -> dict[str, Array]:
-    if sparse.issparse(X) and X.shape[1] > NARROW:
-        return {}
     values = list(columns(X.toarray() if sparse.issparse(X) else X))
     names = getattr(X, "columns", [f"column {number}" for number in range(len(values))])
     # A table of mixed types may hold numbers as objects.

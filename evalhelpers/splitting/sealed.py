@@ -1,13 +1,17 @@
 """The test set, which enforces the golden rule against accidents (not against cheats)."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
-from typing import NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from evalhelpers.errors import GoldenRuleError, InputError
+from evalhelpers.inputs.estimators import Model, check_predicts
 from evalhelpers.inputs.labels import Label
-from evalhelpers.selection.estimators import Model, check_predicts, identity, is_baseline
-from evalhelpers.selection.named_metrics import MetricLike
-from evalhelpers.selection.parts import Part, Predictions
+from evalhelpers.metrics.lookup import MetricsLike
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.splitting.identity import identity, is_baseline, without_threshold
+from evalhelpers.splitting.parts import HeldOutPart, Part
 
 Answer = TypeVar("Answer")
 
@@ -24,9 +28,10 @@ class SealedError(GoldenRuleError, AttributeError):
 class SealedPart:
     """Rows that one model may be scored on, as often as you like, but that cannot be read."""
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: HeldOutPart) -> None:
         self._part = part
         self._user: Hashable = None
+        self._threshold: Hashable = None
         self.used_by: str | None = None
         self.reasons: list[str] = []
 
@@ -42,18 +47,31 @@ class SealedPart:
             return f"opened: {'; '.join(self.reasons)}"
         return f"sealed, and used by {self.used_by}" if self.used_by else "sealed, and not yet used"
 
-    @property
-    def X(self) -> NoReturn:
-        raise SealedError(
-            f"The test set is sealed, so its X and y cannot be read. {RULE} Score your final model "
-            f"with parts.test.score(model, metric) or parts.test.predict(model). {WAY_OUT}"
-        )
+    def _readable(self) -> Part:
+        if not self.reasons:
+            raise SealedError(
+                f"The test set is sealed, so its X and y cannot be read. {RULE} Score your final "
+                "model with parts.test.score(model, metric) or parts.test.predict(model). "
+                f"{WAY_OUT}"
+            )
+        return self._part
 
-    y = X
+    X = property(lambda self: self._readable().X)
+    y = property(lambda self: self._readable().y)
+    groups = property(lambda self: self._readable().groups)
+    time = property(lambda self: self._readable().time)
+
+    def _opened(self, argument: str) -> Part:
+        if not self.reasons:
+            raise GoldenRuleError(
+                f"{argument} is the sealed test set. {RULE} Fit on parts.train, and choose by "
+                f"folds or by parts.validation, from eh.split(X, y, validation=0.2). {WAY_OUT}"
+            )
+        return self._part
 
     def score(
-        self, model: Model, metric: MetricLike | None = None, *, positive: Label | None = None
-    ) -> float:
+        self, model: Model, metric: MetricsLike | None = None, *, positive: Label | None = None
+    ) -> Any:
         """The final model's score: accuracy or MSE unless a metric is given."""
         return self._use(model, lambda: self._part.score(model, metric, positive=positive))
 
@@ -62,24 +80,32 @@ class SealedPart:
         return self._use(model, lambda: self._part.predict(model, positive=positive))
 
     def unseal(self, reason: str) -> Part:
-        """The same rows as an ordinary part. The split then shows that it was opened, and why."""
+        """Open it for good, and return it as an ordinary part. The split then shows why."""
         if not isinstance(reason, str) or not reason.strip():
             raise InputError("reason must say in words why the test set is being opened.")
         if reason not in self.reasons:
             self.reasons.append(reason)
+        self._part._guarded = False
         return self._part
 
     def _use(self, model: Model, ask: Callable[[], Answer]) -> Answer:
         check_predicts(model)
-        if is_baseline(model):
+        if self.reasons or is_baseline(model):
             return ask()
-        user = identity(model)
+        inner, threshold = without_threshold(model)
+        user = identity(inner)
         if self.used_by and user != self._user:
             raise GoldenRuleError(
                 f"This test set has already scored {self.used_by}, and this is a different model. "
                 f"{RULE} Comparing two models is a decision, so make it on a validation part "
                 f"(eh.split(X, y, validation=0.2)) or with eh.cross_validate. {WAY_OUT}"
             )
+        if None not in (threshold, self._threshold) and threshold != self._threshold:
+            raise GoldenRuleError(
+                f"This test set has already scored this model at a threshold of {self._threshold}. "
+                f"{RULE} Choose the threshold on a validation part. {WAY_OUT}"
+            )
         answer = ask()  # A call that fails has revealed nothing, and does not count.
         self._user, self.used_by = user, " ".join(repr(model).split())
+        self._threshold = self._threshold if threshold is None else threshold
         return answer

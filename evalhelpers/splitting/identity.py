@@ -1,67 +1,34 @@
-"""What the package needs to know about a user's model."""
+"""When two models count as one: the same class and settings, whatever they have learned."""
 
 import inspect
 from collections.abc import Hashable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import joblib
 import numpy as np
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
-from evalhelpers.errors import InputError
-from evalhelpers.inputs.options import one_of
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.models.polynomial import PolynomialRegression
-
-# A scikit-learn estimator, or anything that behaves like one.
-Model: TypeAlias = Any
 
 COUNT_OR_SHARE = ("max_", "min_", "n_")
 
 
-def check_predicts(model: Model) -> None:
-    if hasattr(model, "best_model"):
-        raise InputError("model is the result of a search. Pass its .best_model.")
-    if isinstance(model, type) or (inspect.isfunction(model) and not hasattr(model, "needs")):
-        raise InputError(f"model is {model.__name__} itself. Call it, as in {model.__name__}().")
-    if not hasattr(model, "predict"):
-        raise InputError(
-            f"model must be something with a predict method, not a {type(model).__name__}. "
-            "Check the order of the arguments: the model comes first."
-        )
-
-
-def check_refittable(model: Model) -> None:
-    check_predicts(model)
-    if not hasattr(model, "__sklearn_tags__"):
-        raise InputError(
-            f"model is a {type(model).__name__}, of which no fresh copy can be made for each fit. "
-            "Have it inherit from scikit-learn's RegressorMixin or ClassifierMixin, and then "
-            "BaseEstimator."
-        )
-
-
-def configured(model: Model, settings: Mapping[str, Any], seed: int) -> Model:
-    """An unfitted copy with these settings, and with `seed` as every unset random_state."""
-    fresh = clone(model)
-    known = fresh.get_params()
-    # A pipeline's step must be replaced before that step's own settings are looked up.
-    for name in sorted(settings, key=lambda name: name.count("__")):
-        one_of(name, f"hyperparameter of {type(model).__name__}", known)
-        known[name] = clone(settings[name], safe=False)
-        owner, _, own_name = name.rpartition("__")
-        known.get(owner, fresh).set_params(**{own_name: known[name]})
-        if not np.isscalar(known[name]):
-            known = fresh.get_params()
-    for name, value in known.items():
-        owner, _, own_name = name.rpartition("__")
-        if value is None and own_name == "random_state":
-            known.get(owner, fresh).set_params(random_state=seed)
-        elif hasattr(value, "get_n_splits") and getattr(value, "random_state", seed) is None:
-            value.random_state = seed  # The model's own folds, as in LassoCV(cv=KFold(...)).
-    return fresh
+def without_threshold(model: Model) -> tuple[Model, Hashable]:
+    """The model that gives the scores, and the threshold that has been put on it, if any."""
+    if isinstance(model, FrozenEstimator):
+        return without_threshold(model.estimator)
+    if isinstance(model, FixedThresholdClassifier | TunedThresholdClassifierCV):
+        threshold = getattr(model, "best_threshold_", getattr(model, "threshold", None))
+        return without_threshold(model.estimator)[0], threshold
+    if type(model) is Pipeline:  # make_pipeline names the last step after its wrapper.
+        last, threshold = without_threshold(model.steps[-1][1])
+        return Pipeline([*model.steps[:-1], ("last", last)]), threshold
+    return model, None
 
 
 def is_baseline(model: Model) -> bool:

@@ -1,0 +1,77 @@
+"""A fresh copy of the user's model, for each fit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.estimators import Model, models_within
+from evalhelpers.inputs.options import one_of
+from evalhelpers.leaks.seen_rows import rows_counted
+
+# These take columns by position, so they fit an array exactly as they would a DataFrame.
+_IGNORE_NAMES = (
+    "evalhelpers.models.",
+    *(f"sklearn.{name}" for name in ("tree.", "svm.", "linear_model.", "neighbors.", "pipeline")),
+    *(f"sklearn.{name}" for name in ("naive_bayes", "dummy", "ensemble._forest", "ensemble._gb")),
+    *(f"sklearn.preprocessing.{name}" for name in ("_data", "_polynomial")),
+)
+
+
+def configured(model: Model, settings: Mapping[str, Any], seed: int) -> Model:
+    """An unfitted copy with these settings, and with `seed` as every unset random_state."""
+    fresh = clone(model)
+    known = fresh.get_params()
+    # A pipeline's step must be replaced before that step's own settings are looked up.
+    for name in sorted(settings, key=lambda name: name.count("__")):
+        one_of(name, f"hyperparameter of {type(model).__name__}", known)
+        known[name] = clone(settings[name], safe=False)
+        owner, _, own_name = name.rpartition("__")
+        known.get(owner, fresh).set_params(**{own_name: known[name]})
+        if not np.isscalar(known[name]):
+            known = fresh.get_params()
+    for name, value in known.items():
+        owner, _, own_name = name.rpartition("__")
+        if value is None and own_name == "random_state":
+            known.get(owner, fresh).set_params(random_state=seed)
+        elif hasattr(value, "get_n_splits") and getattr(value, "random_state", seed) is None:
+            value.random_state = seed  # The model's own folds, as in LassoCV(cv=KFold(...)).
+    return fresh
+
+
+def ignores_names(model: Model) -> bool:
+    return all(type(each).__module__.startswith(_IGNORE_NAMES) for each in models_within(model))
+
+
+def refuse_frozen(fresh: Model, rows: int, *, rows_are_new: bool) -> None:
+    """A copy that is already fitted would be scored on rows that it may know by heart.
+
+    It may still be a step in a model that does learn: a transformer that never saw a target, or
+    any model where the rows are known to be new to it, as in a calibration on validation rows.
+    """
+    last = fresh
+    while isinstance(last, Pipeline):
+        last = last.steps[-1][1]
+    for each in models_within(fresh):
+        copies = getattr(type(each), "__sklearn_clone__", BaseEstimator.__sklearn_clone__)
+        if copies is BaseEstimator.__sklearn_clone__ or not _stays_fitted(each):
+            continue
+        saw_targets = hasattr(each, "predict") or get_tags(each).target_tags.required
+        if each in (fresh, last) or (
+            not rows_are_new and (saw_targets or rows in rows_counted(each))
+        ):
+            raise InputError(
+                f"model {'is' if each is fresh else 'holds'} a {type(each).__name__}, which cannot "
+                "be fitted afresh, so it may already know the rows that are held out. Pass the "
+                "model inside it instead. To score a fitted model on rows that it has never seen, "
+                "use eh.Part(X, y).score(model)."
+            )
+
+
+def _stays_fitted(model: Model) -> bool:
+    copy = clone(model)
+    return copy is model or any(name.endswith("_") for name in vars(copy))

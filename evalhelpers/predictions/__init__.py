@@ -1,0 +1,1 @@
+"""The one table between a model and a number: each held-out row with its truth and answers."""

@@ -1,0 +1,206 @@
+"""A metric joined to one task: which columns it reads, and which class it is about."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import numpy as np
+
+from evalhelpers.errors import InputError, collecting_reasons, undefined
+from evalhelpers.inputs.labels import (
+    MOST_NUMBERED_CLASSES,
+    Label,
+    Labels,
+    listing,
+    positive_class,
+    usual_pair,
+)
+from evalhelpers.inputs.vectors import Array, Floats
+from evalhelpers.metrics import scikit_learn
+from evalhelpers.metrics.classification import accuracy
+from evalhelpers.metrics.definition import Metric
+from evalhelpers.metrics.lookup import MetricsLike, resolve_all, signature
+from evalhelpers.metrics.regression import mse
+from evalhelpers.predictions.answers import Answers
+from evalhelpers.predictions.class_scores import ClassScores
+from evalhelpers.predictions.probes import ignores_predictions, refuse_unclear_needs
+
+
+def scorers_for(
+    metrics: MetricsLike | None, answers: Answers, positive: Label | None, usual: Label | None
+) -> list[Scorer]:
+    """For predictions that exist, whose own positive class is `usual`."""
+    classes = answers.classes
+    if metrics is None:
+        rounded = len(classes) > MOST_NUMBERED_CLASSES and not isinstance(classes[0], str)
+        metrics = accuracy if classes and (answers.scores or not rounded) else mse
+    has_scores = answers.scores is not None
+    return [
+        Scorer(each, classes, positive, usual=usual, has_scores=has_scores)
+        for each in resolve_all(metrics)
+    ]
+
+
+class Scorer:
+    """Settles the positive class once, so that every fold and slice means the same by it.
+
+    `classes` is empty for regression. `positive` is None unless the score is about one class.
+    """
+
+    def __init__(
+        self,
+        metric: Metric,
+        classes: tuple[Label, ...],
+        positive: Label | None = None,
+        *,
+        usual: Label | None = None,
+        has_scores: bool = True,
+    ) -> None:
+        self.metric, self.classes, self.options = metric, classes, dict(metric.options)
+        self.positive: Label | None = None
+        self._accepted = set(signature(metric.function).parameters)
+        self._keyword = next((n for n in ("positive", "pos_label") if n in self._accepted), "")
+        # These take no label, so they are given 1 for the positive class and 0 for the rest.
+        self._recodes = metric.reads_scores or "likelihood_ratio" in repr(metric.function)
+        if metric.needs == "model":
+            return
+        if classes:
+            self._settle_positive(positive, usual)
+            if metric.guessed and metric.needs == "values" and has_scores:
+                refuse_unclear_needs(metric)
+        elif metric.needs != "values":
+            raise InputError(
+                f"metric is {metric.name}, which is for classifiers, but the predictions are "
+                "quantities. Use a metric such as eh.mse. If they are probabilities, pass them to "
+                "eh.Predictions as y_score=."
+            )
+
+    def _settle_positive(self, asked: Label | None, usual: Label | None) -> None:
+        function, keyword = self.metric.function, self._keyword
+        bound = self.options.pop(keyword, None)
+        if bound is not None and asked is not None and bound != asked:
+            raise InputError(f"positive={asked!r}, but the metric is set to {bound!r}. Keep one.")
+        default = None  # scikit-learn's default of 1 is only a guess.
+        if keyword and not scikit_learn.is_theirs(function):
+            default = signature(function).parameters[keyword].default
+        choices = asked, bound, default, usual
+        positive = next((c for c in choices if c not in (None, inspect.Parameter.empty)), None)
+        two = len(self.classes) <= 2
+        averaged = self.options.get("average") not in (None, "binary")
+        averaged |= "multi_class" in self.options
+        about_one = (two or not averaged) if self._recodes else (bool(keyword) and not averaged)
+        if positive is not None or (about_one and two):
+            positive = positive_class(self.classes, positive)
+        if about_one:
+            self.positive = positive
+            if positive is not None and (self.metric.built_in or not self._recodes):
+                self.options[keyword] = positive
+        elif not (self.metric.built_in or scikit_learn.is_theirs(function) or keyword):
+            self._refuse_unheard(positive)
+
+    def _refuse_unheard(self, positive: Label | None) -> None:
+        usual = usual_pair(self.classes)
+        if usual and positive == usual[0]:
+            raise InputError(
+                f"positive={positive!r} cannot reach metric {self.metric.name}, which would "
+                f"probably score class {usual[1]!r}. Give the function an argument named positive."
+            )
+
+    def __call__(self, answers: Answers) -> float:
+        metric = self.metric
+        if metric.needs == "model":
+            raise InputError(
+                f"metric {metric.name} takes (model, X, y), and predictions keep no model. Give it "
+                "to eh.cross_validate or part.score, or use a function of (y_true, y_pred)."
+            )
+        if metric.built_in and metric.needs == "labels":
+            return metric.function(answers.counts, **self.options)
+        y, response, options = self.arguments(answers)
+        if metric.built_in:
+            return metric.function(y, response, **options)
+        return self._checked_call(answers, y, response, options)
+
+    def arguments(self, answers: Answers) -> tuple[Any, Array, dict[str, Any]]:
+        """What to call the metric's function with."""
+        metric, options = self.metric, self.options
+        if not metric.reads_scores:
+            if metric.built_in and not self.classes:
+                return answers.truth, answers.labelled(), options
+            y, said = answers.y_true, answers.y_pred
+            if self._recodes and self.positive is not None:
+                return 1 * (y == self.positive), 1 * (said == self.positive), options
+            return y, said, options
+        scores, table = self._scores(answers)
+        truth: Any = answers.truth
+        if self.positive is None:
+            if len(scores.classes) < len(answers.classes):
+                positive_class(self.classes, None)  # Raises the error that asks for one.
+            if "labels" in self._accepted:
+                options = {"labels": list(answers.classes), **options}
+            return (truth if metric.built_in else answers.y_true), table, options
+        column = answers.column_of(self.positive)
+        y = truth if metric.built_in else truth.matching(self.positive).astype(int)
+        if metric.built_in and "logits" in self._accepted:
+            return y, scores.logits(column), options | {"logits": True}
+        if scikit_learn.is_theirs(metric.function) and "labels" in self._accepted:
+            options = {"labels": [0, 1], **options}
+        return y, table[:, column], options
+
+    def _scores(self, answers: Answers) -> tuple[ClassScores, Floats]:
+        scores, needs = answers.scores, self.metric.needs
+        if (
+            scores
+            and (table := getattr(scores, "ranking" if needs == "score" else needs)) is not None
+        ):
+            return scores, table
+        lacks = {
+            "probability": "probabilities, and the model has no predict_proba",
+            "decision": "a decision function, and the model has no decision_function",
+            "score": "a score for each class, and the model has neither predict_proba nor such a "
+            "decision_function (an SVC needs decision_function_shape='ovr')",
+        }
+        raise InputError(
+            f"metric {self.metric.name} needs {lacks[needs]}. Choose a metric of labels, or wrap "
+            "the model in CalibratedClassifierCV. For predictions made elsewhere, pass them as "
+            "y_score=: probabilities lie between 0 and 1."
+        )
+
+    def _checked_call(self, answers: Answers, y: Array, response: Array, options: Any) -> float:
+        """Other people's metrics return a number even where there is none."""
+        function, name = self.metric.function, self.metric.name
+        if np.all(y == y[0]) and (
+            scikit_learn.needs_variation(function)
+            or (not self.classes and ignores_predictions(function, y, options))
+        ):
+            return undefined(f"{name} is undefined: every row has the same true value.")
+        try:
+            score = scikit_learn.call_strictly(function, y, response.copy(), **options)
+        except ValueError:
+            absent = sorted(set(answers.classes) - set(answers.y_true.tolist()))
+            if not absent or not self.metric.reads_scores:
+                raise
+            return undefined(f"{name} is undefined: no row is {listing(absent)}.")
+        return one_number(score)
+
+    def rehearse(self) -> None:
+        """Score perfect predictions, so that a wrong option fails before anything is fitted."""
+        if self.metric.built_in and self.classes:
+            codes = np.arange(len(self.classes))
+            even = np.full((len(codes), len(codes)), 1 / len(codes)) if self._recodes else None
+            with collecting_reasons():
+                self(Answers(Labels(self.classes, codes), codes, ClassScores(self.classes, even)))
+
+    def resolution(self, y: Array) -> float:
+        """The change in score that mere rounding in the predictions could cause."""
+        if self.classes or not self.metric.built_in:
+            return 0
+        with collecting_reasons():
+            rounding = 1e-13 * np.abs(y).max() + 1e-10 * y.std()
+            return float(np.nan_to_num(abs(self(Answers(y, y + rounding)) - self(Answers(y, y)))))
+
+
+def one_number(score: Any) -> float:
+    if np.ndim(score) != 0 or np.asarray(score).dtype.kind not in "biuf":
+        raise InputError(f"metric must return one number, but it returned {score!r}.")
+    return float(score)

@@ -1,0 +1,222 @@
+"""`Predictions`: everything after the fitting reads this table, and nothing else."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.labels import (
+    Label,
+    Labels,
+    category_order,
+    in_order,
+    positive_class,
+    usual_pair,
+)
+from evalhelpers.inputs.options import real_number
+from evalhelpers.inputs.vectors import Array, Floats, Indices
+from evalhelpers.metrics.confusion import ConfusionMatrix, confusion_of_codes
+from evalhelpers.metrics.lookup import MetricLike, MetricsLike
+from evalhelpers.predictions.answers import Answers, given_answers
+from evalhelpers.predictions.dependence import Column, Dependence, dependence_of
+from evalhelpers.predictions.provenance import Origin, index_of, recall, remember
+from evalhelpers.predictions.scoring import Scorer, scorers_for
+from evalhelpers.predictions.source import Source
+from evalhelpers.results import Result
+
+
+class Predictions(Result):
+    """Any model's answers beside the truth: labels or quantities, scores, or both.
+
+    `y_score` is the positive class's probability or score, or has a column for each sorted class.
+    With probabilities and no `y_pred`, a row is labelled positive from 0.5.
+
+    >>> import evalhelpers as eh
+    >>> look = eh.Predictions([1, 1, 0, 0], y_score=[0.9, 0.3, 0.4, 0.1])
+    >>> look.score(eh.recall), look.at(0.2).score(eh.recall), look.score(eh.roc_auc)
+    (0.5, 1.0, 0.75)
+    """
+
+    answers: Answers
+    dependence: Dependence
+    source: Source
+    #: The classes in their own order, and none for quantities.
+    classes: tuple[Label, ...]
+    positive: Label | None
+    #: Each row's position in the table that was split or cross-validated.
+    row: Indices
+    #: The fold, counted from 1, that held each row out.
+    fold: Indices | None = None
+    #: What `at` was given.
+    threshold: float | None = None
+
+    def __init__(
+        self,
+        y_true: ArrayLike,
+        y_pred: ArrayLike | None = None,
+        *,
+        y_score: ArrayLike | None = None,
+        positive: Label | None = None,
+        groups: Column = None,
+        time: Column = None,
+    ) -> None:
+        answers = given_answers(y_true, y_pred, y_score, positive)
+        vars(self).update(vars(beside_truth(answers, y_true, positive, groups, time)))
+
+    @classmethod
+    def of(
+        cls,
+        answers: Answers,
+        source: Source,
+        dependence: Dependence,
+        classes: tuple[Label, ...],
+        positive: Label | None,
+    ) -> Predictions:
+        """From columns that have been checked.
+
+        :meta private:
+        """
+        look = object.__new__(cls)
+        look.answers, look.source, look.dependence = answers, source, dependence
+        look.classes, look.row, look.positive = classes, source.chosen, None
+        if classes and (positive is not None or usual_pair(answers.classes)):
+            look.positive = positive_class(answers.classes, positive)
+        return look
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    @cached_property
+    def y_true(self) -> Array:
+        truth = self.answers.y_true
+        if self.dependence.kind:  # So that eh.interval(metric, look.y_true, ...) allows for them.
+            remember(Origin(self.dependence), None, truth)
+        return truth
+
+    @cached_property
+    def y_pred(self) -> Array:
+        return self.answers.y_pred
+
+    @cached_property
+    def y_score(self) -> Floats | None:
+        """The positive class's probability or, from a model with none, its decision function.
+
+        With many classes and no positive one, a column for each sorted class. None for regression.
+        """
+        scores = self.answers.scores
+        if scores is None:
+            return None
+        if self.positive is None and len(self.classes) > 2:
+            return scores.ranking.copy()
+        return scores.ranking[:, self.answers.column_of(self.positive)].copy()
+
+    @property
+    def groups(self) -> Array | None:
+        return self.dependence.decoded("groups")
+
+    @property
+    def time(self) -> Array | None:
+        return self.dependence.decoded("time")
+
+    @overload
+    def score(
+        self, metric: MetricLike | None = None, *, positive: Label | None = None
+    ) -> float: ...
+
+    @overload
+    def score(
+        self, metric: Sequence[MetricLike], *, positive: Label | None = None
+    ) -> float | dict[str, float]: ...
+
+    def score(
+        self, metric: MetricsLike | None = None, *, positive: Label | None = None
+    ) -> float | dict[str, float]:
+        """A metric's score on these rows: accuracy or MSE if none is given. A list gives a dict."""
+        found = {each.metric.name: each(self.answers) for each in self.scorers(metric, positive)}
+        return found if isinstance(metric, list | tuple) else found.popitem()[1]
+
+    def scorers(self, metrics: MetricsLike | None, positive: Label | None = None) -> list[Scorer]:
+        """:meta private:"""
+        return scorers_for(metrics, self.answers, positive, self.positive)
+
+    def at(self, threshold: float) -> Predictions:
+        """The same rows, labelled positive wherever `y_score` is at least the threshold."""
+        scores = self.answers.scores
+        if scores is None:
+            raise InputError(
+                "These predictions have no scores to put a threshold on. Use a classifier with "
+                "predict_proba or decision_function, or pass y_score= to eh.Predictions."
+            )
+        if threshold != np.inf:  # Which is what eh.thresholds gives for "raise no alarms".
+            least, most = (-np.inf, np.inf) if scores.probability is None else (0, 1)
+            threshold = real_number(threshold, "threshold", least=least, most=most)
+        return self._with(answers=self.answers.at(threshold, self.positive), threshold=threshold)
+
+    def take(self, rows: ArrayLike) -> Predictions:
+        """Some of the rows, by position or by a True or False for each."""
+        chosen = np.arange(len(self))[np.asarray(rows)]
+        if not chosen.size:
+            raise InputError("rows picks no row, so there would be nothing to score.")
+        return self._rows(chosen)
+
+    def _rows(self, chosen: Indices) -> Predictions:
+        return self._with(
+            answers=self.answers.take(chosen),
+            dependence=self.dependence.take(chosen),
+            source=self.source._replace(chosen=self.source.chosen[chosen]),
+            row=self.row[chosen],
+            fold=None if self.fold is None else self.fold[chosen],
+        )
+
+    def _with(self, **changes: Any) -> Predictions:
+        look = copy.copy(self)
+        for cached in "y_true", "y_pred", "y_score":
+            vars(look).pop(cached, None)
+        vars(look).update(changes)
+        return look
+
+    def confusion(self) -> ConfusionMatrix:
+        """The confusion matrix of these rows."""
+        truth = self.answers.truth
+        if not isinstance(truth, Labels):
+            raise InputError("These are predictions of quantities, which have no confusion matrix.")
+        return confusion_of_codes(truth, self.answers.labelled(), self.classes, self.positive)
+
+    def frame(self) -> pd.DataFrame:
+        columns = {"fold": self.fold, "group": self.groups, "time": self.time}
+        columns["y_true"] = self.y_true
+        columns["y_pred"] = None if self.answers.predicted is None else self.y_pred
+        if (scores := self.answers.scores) is not None:
+            if self.positive is None:
+                names = (f"y_score {label}" for label in scores.classes)
+                columns |= dict(zip(names, scores.ranking.T, strict=True))
+            else:
+                columns["y_score"] = self.y_score
+        kept = {name: values for name, values in columns.items() if values is not None}
+        return pd.DataFrame(kept, index=pd.Index(self.row, name="row"))
+
+    def _shown_frame(self) -> pd.DataFrame:
+        return self.take(np.arange(min(5, len(self)))).frame()
+
+    def summary(self) -> list[str]:
+        cut = "" if self.threshold is None else f", labelled at a threshold of {self.threshold:.4g}"
+        return [f"Predictions for {len(self):,} rows{cut}. The first few:"]
+
+
+def beside_truth(
+    answers: Answers, y_true: Any, positive: Label | None, groups: Column, time: Column
+) -> Predictions:
+    """Checked answers, with what the user's own `y_true`, `groups` and `time` say of the rows."""
+    origin, rows = recall(None, y_true), len(answers)
+    dependence = dependence_of(groups, time, None, y_true, origin.dependence)
+    source = Source(None, index_of(None, y_true), rows, origin, np.arange(rows))
+    return Predictions.of(
+        answers, source, dependence, in_order(answers.classes, category_order(y_true)), positive
+    )
