@@ -1,4 +1,4 @@
-"""What must hold for every exercise and quiz. A new one is picked up from its lesson's module."""
+"""What must hold for every exercise and quiz. A new one is picked up from its lesson's files."""
 
 import copy
 import re
@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 import evalhelpers as eh
-from evalhelpers.coursework.bank import units
+from evalhelpers.coursework.bank import read_unit, units
 from evalhelpers.coursework.exercise import Choice, Function, lettered
+from evalhelpers.errors import InputError
 from evalhelpers.locations import NOTEBOOKS, lessons
 from tools.coursework_cells import fill_exercises
 from tools.refresh_notebooks import execute
@@ -132,3 +133,50 @@ def test_a_quiz_explains_every_option_and_has_one_right_answer_each(unit):
     assert eh.quiz(unit.name)._repr_html_().count("<em>") == sum(
         len(each.options) for each in unit.quiz
     )
+
+
+EDITED = """\
+name = "start-here"
+exercises = ["pick", "share-above"]
+
+[[choices]]
+name = "pick"
+title = "a pick"
+section = "Tables and arrays"
+question = "Which is β?"
+hints = ["One.", "Two."]
+why = "It is."
+
+[[choices.options]]
+text = "This."
+says = "Yes."
+right = true
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_choice_is_added_and_placed_in_the_toml_file_alone(tmp_path, encoding):
+    path = tmp_path / "lesson00.toml"
+    path.write_text(EDITED, encoding)
+    choice, computed = read_unit(path).exercises
+    assert (choice.question, choice.code(), computed.name) == ("Which is β?", '"a"', "share-above")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"a pick"', '"a pick', "line 6"),
+        ("right =", "rihgt =", "rihgt"),
+        ("[[choices", "[[choice", "'choice'"),
+        ('why = "It is."', "", "why"),
+        (', "Two."', "", "expected 2"),
+        ('["pick", ', "[", "must list each"),
+        (', "share-above"', "", "must list each"),
+        ('["pick", ', '["pick", "pick", ', "must list each"),
+    ],
+)
+def test_a_slip_in_a_toml_file_is_refused_with_its_name_and_the_cause(tmp_path, old, new, cause):
+    path = tmp_path / "lesson00.toml"
+    path.write_text(EDITED.replace(old, new), "utf-8")
+    with pytest.raises(InputError, match=f"lesson00.toml needs correcting: .*{cause}"):
+        read_unit(path)

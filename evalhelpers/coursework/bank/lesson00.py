@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.exercise import Function, Mistake, Unit
+from evalhelpers.coursework.exercise import Function, Mistake
 
 
 def share_above(values: Any, limit: float) -> Any:
@@ -48,5 +48,3 @@ SHARE_ABOVE = Function(
     ),
     why="The comparison marks each value with a 1 or a 0, and their mean is the share of 1s.",
 )
-
-UNIT = Unit(0, "start-here", [SHARE_ABOVE], [])

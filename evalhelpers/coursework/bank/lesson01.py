@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 
 
 def _degree_for_ten() -> int:
@@ -177,100 +177,4 @@ COIN_TOSS_COLOURS = Value(
         "Say that the model calls a new point red. How often will the coin agree?",
     ),
     why="There was only noise to learn, so a flawless model does no better than guessing.",
-)
-
-SETTLE_THE_ARGUMENT = Choice(
-    name="settle-the-argument",
-    title="better evidence",
-    section="What we need",
-    question="A firm offers you a model that prices houses from 12 features. It was fitted to "
-    "5,000 sales. You may ask for one piece of evidence before you buy. Which tells you most?",
-    options=[
-        Option(
-            "Its average miss on all 5,000 of those sales.",
-            "That is a number, and from many rows, but a flexible model can make it as small as "
-            "the firm likes.",
-            mistake="scores on training rows",
-        ),
-        Option(
-            "Its average miss on 300 other sales.",
-            "The model has not seen those prices, just as it has not seen your clients'.",
-            right=True,
-        ),
-        Option(
-            "Twelve plots of its predictions for those sales, one for each feature.",
-            "Such plots show the model only where it was fitted. They flattered degree 4.",
-            mistake="trusts plots of the training rows",
-        ),
-        Option(
-            "A list of the ten sales that it priced best.",
-            "Even a poor model is right somewhere, and the firm chose where.",
-            mistake="trusts chosen examples",
-        ),
-    ],
-    hints=(
-        "Which of these could a badly overfitted model also pass?",
-        "You will use the model on houses that it has never met.",
-    ),
-    why="Only sales that played no part in fitting can show whether a model generalises.",
-)
-
-QUIZ = [
-    Question(
-        "A curve passes exactly through all of its examples. What does that say about new ones?",
-        [
-            Option("It will do well on them.", "A flexible curve passes through noise as readily."),
-            Option("It will do badly on them.", "It may, but the pattern might really be exact."),
-            Option("Very little.", "A good model and an absurd one can both do that.", right=True),
-        ],
-    ),
-    Question(
-        "Two houses of the same size sell for different prices. To a model of size alone, that is:",
-        [
-            Option("Noise.", "The cause lies in things that the model cannot see.", right=True),
-            Option("Overfitting.", "Overfitting is what a model does. This is in the data."),
-            Option("A sign that the degree is too low.", "Any degree gives one price for a size."),
-        ],
-    ),
-    Question(
-        "You keep degree 4, and fit it to 600 houses in place of six. What do you expect?",
-        [
-            Option("A wilder curve, with more noise to chase.", "It has no more bends to use."),
-            Option(
-                "A calmer curve, with larger misses.",
-                "Five numbers cannot chase 600 prices, so the curve follows the trend.",
-                right=True,
-            ),
-            Option("A calmer curve, still with no misses.", "It cannot reach 600 noisy prices."),
-        ],
-    ),
-    Question(
-        "Where is an overfitted curve most likely to give an absurd price?",
-        [
-            Option(
-                "Far from any example.", "Nothing holds it down in a gap or beyond.", right=True
-            ),
-            Option("At its most expensive example.", "Fitting pulls it close to every example."),
-            Option("Where examples are crowded.", "There it has the least room to stray."),
-        ],
-    ),
-    Question(
-        "A boundary makes a pocket around one red point among blues. Is it right to?",
-        [
-            Option("Yes, since it saves a mistake.", "On that point. It may cost more on others."),
-            Option("No, a straight boundary is always safer.", "Some real patterns do wind."),
-            Option(
-                "Only new points can tell.",
-                "If those that land in the pocket are blue, the red one was a fluke.",
-                right=True,
-            ),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    1,
-    "why-looking-is-not-enough",
-    [PERFECT_FIT, COUNT_THE_WEIGHTS, COUNT_ABSURD_PRICES, COIN_TOSS_COLOURS, SETTLE_THE_ARGUMENT],
-    QUIZ,
 )

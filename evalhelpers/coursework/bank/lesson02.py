@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 
 
 def held_out_error(model: Any, X: Any, y: Any, m_test: int) -> Any:
@@ -86,44 +86,6 @@ HELD_OUT_ERROR = Function(
         "Fit on `X.head(m_train)` and `y.head(m_train)`. Compare predictions on the two `tail`s.",
     ),
     why="Cut, fit on one side, score on the other: every evaluation in this course does that.",
-)
-
-NEW_IN_THE_RIGHT_WAY = Choice(
-    name="new-in-the-right-way",
-    title="new in the right way",
-    section="Shuffle first",
-    question="A clinic has five years of scans, with several from each patient. Its scanners and "
-    "its habits change a little every year. A model will be used next year, on patients who have "
-    "never been scanned before. Which test set is most like that use?",
-    options=[
-        Option(
-            "A random 20% of the scans.",
-            "The model would train on the same patients and the same years as it is tested on.",
-            mistake="ignores groups and time",
-        ),
-        Option(
-            "All the scans of a random 20% of the patients.",
-            "The patients would be new, but the model would have trained on every year that it is "
-            "tested on. It cannot train on next year.",
-            mistake="ignores time",
-        ),
-        Option(
-            "The scans of patients who first came in year five, after training on years one to "
-            "four.",
-            "Both the patients and the year are new to the model, as they will be in use.",
-            right=True,
-        ),
-        Option(
-            "All the scans of year five, after training on years one to four.",
-            "The year would be new, but the model could score by recognising returning patients.",
-            mistake="ignores groups",
-        ),
-    ],
-    hints=(
-        "Next year's scans will be new to the model in two ways. Name both.",
-        "For each option, ask: could a test patient be in the training set? Could a test year?",
-    ),
-    why="A test set should be new in every way that real use will be: here, patient and year.",
 )
 
 
@@ -261,97 +223,4 @@ ROWS_FOR_A_MARGIN = Value(
         "Four times the rows divide the margin by 2. What multiple divides it by 3?",
     ),
     why="A third of the luck costs nine times the rows, which is why precise scores are expensive.",
-)
-
-BEST_OF_TWELVE = Choice(
-    name="best-of-twelve",
-    title="find the flaw",
-    section="The golden rule",
-    question='A report says: "We shuffled and stratified 1,000 rows and held out 250. We fitted '
-    "degrees 1 to 12 on the other 750. Degree 7 had the lowest test error, 8%, so we expect 8% in "
-    'use." What should you tell its authors?',
-    options=[
-        Option(
-            "Nothing is wrong, since no weights were fitted to the test rows.",
-            "No weights were, but something else about the model was settled by those rows.",
-            mistake="tunes on the test set",
-        ),
-        Option(
-            "Expect worse than 8%, since the test rows chose the degree.",
-            "The best of twelve scores is likely to be one of the luckiest as well.",
-            right=True,
-        ),
-        Option(
-            "Choose the degree with the lowest training error instead.",
-            "That spares the test rows, but it favours whichever degree memorises best.",
-            mistake="scores on training rows",
-        ),
-        Option(
-            "Try more seeds for the split, and report the best result.",
-            "That is a second choice made by test scores, and it keeps even more luck.",
-            mistake="shops for a lucky split",
-        ),
-    ],
-    hints=(
-        "List every decision that was made, and the rows that each was based on.",
-        "Twelve equally good models would get twelve different scores. Which would be reported?",
-    ),
-    why="The test rows picked the winner, so its score on them includes the luck that won.",
-)
-
-QUIZ = [
-    Question(
-        "Training and test errors are 1% and 19% for A, and 9% and 10% for B. Which is better?",
-        [
-            Option("A, for its lower training error.", "Memorising can earn that."),
-            Option("B, for its lower test error.", "New rows are what it is for.", right=True),
-            Option("Neither: both average about 10%.", "A training error should get no vote."),
-        ],
-    ),
-    Question(
-        "You will predict tomorrow's sales from three years of daily rows. What do you hold out?",
-        [
-            Option("The latest months.", "In use, too, the model knows only the past.", right=True),
-            Option("A random 30% of the days.", "It would train on the days after each test day."),
-            Option("The earliest months.", "That tests predicting the past from the future."),
-        ],
-    ),
-    Question(
-        "Of 1,000 rows, 20 are fraud. How many frauds are in a stratified test set of 250 rows?",
-        [
-            Option("It depends on the seed.", "The seed decides which frauds, but not how many."),
-            Option("125.", "Stratifying keeps the mixture. It does not even out the classes."),
-            Option("5.", "A quarter of the rows takes a quarter of each class.", right=True),
-        ],
-    ),
-    Question(
-        "One model's error is 10% and another's is 12%, each on 50 test rows. What can you say?",
-        [
-            Option("The first is the better model.", "It leads by one row, which luck can give."),
-            Option("They are equally good.", "So few rows could hide a large difference."),
-            Option("It is too close to call.", "Each score is ±9 points or so.", right=True),
-        ],
-    ),
-    Question(
-        "Which of these breaks the golden rule?",
-        [
-            Option("Scoring the final model twice.", "The same score again decides nothing."),
-            Option(
-                "Dropping a feature to lower the test error.",
-                "The test rows have then made a decision about the model.",
-                right=True,
-            ),
-            Option(
-                "Dropping a feature after plotting the training rows.",
-                "The training rows are yours to study as you please.",
-            ),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    2,
-    "train-test-split",
-    [HELD_OUT_ERROR, NEW_IN_THE_RIGHT_WAY, STRATIFY_BY_HAND, ROWS_FOR_A_MARGIN, BEST_OF_TWELVE],
-    QUIZ,
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 from evalhelpers.models.polynomial import polynomial_regression
 from evalhelpers.selection.parts import Part
 
@@ -219,88 +219,4 @@ R_SQUARED = Value(
         "Square both numbers, divide the model's by the baseline's, and take that from 1.",
     ),
     why="Both sums in R² cover the same rows, so their ratio is the ratio of the squared RMSEs.",
-)
-
-READ_THE_COSTS = Choice(
-    name="read-the-costs",
-    title="a diagnosis",
-    section="Reading the two numbers",
-    question="A colleague's model has $J_\\text{train}$ = 41,000 and $J_\\text{test}$ = 42,000. "
-    "Another model gets $J_\\text{test}$ = 15,000 on the same rows. What is wrong with the first?",
-    options=[
-        Option(
-            "It overfits, because J_test is above J_train.",
-            "A gap this small is normal. An overfitted model does well on its training rows.",
-            mistake="calls two high errors overfitting",
-        ),
-        Option(
-            "Nothing, because the two costs agree.",
-            "They agree on being poor: the other model shows how much lower the cost can go.",
-            mistake="takes a small gap for a good fit",
-        ),
-        Option(
-            "It underfits.",
-            "It misses even its own training rows by far more than is necessary.",
-            right=True,
-        ),
-    ],
-    hints=(
-        "Ask two things: is J_train high, and is there a large gap?",
-        "The second model shows that 15,000 is possible. Compare J_train with that.",
-    ),
-    why="Both costs are far above what is possible, and there is hardly any gap: underfitting.",
-)
-
-QUIZ = [
-    Question(
-        "You raise the degree, with no penalty. What happens to J_train?",
-        [
-            Option("It falls and then rises.", "That is what J_test usually does."),
-            Option("It never rises.", "A higher degree can copy any lower one.", right=True),
-            Option("It depends on the test set.", "The test rows play no part in J_train."),
-        ],
-    ),
-    Question(
-        "J_train is 200 and J_test is 90,000. Which change is most likely to help?",
-        [
-            Option("A larger λ.", "The model overfits, and a penalty calms it.", right=True),
-            Option("A smaller λ.", "That frees the weights to follow the noise even further."),
-            Option("A higher degree.", "That lowers J_train, which is not the problem."),
-        ],
-    ),
-    Question(
-        "Where does the penalty on the weights belong?",
-        [
-            Option("In J_test.", "A score measures the misses, whatever the weights are."),
-            Option("In J_train.", "With it, J_train could not be compared with J_test."),
-            Option(
-                "Only in what fitting minimises.", "It steers the fit, and stops there.", right=True
-            ),
-        ],
-    ),
-    Question(
-        "A model's RMSE is three times its MAE. What does that suggest?",
-        [
-            Option("A few very large misses.", "Squaring gives those far more weight.", right=True),
-            Option("All the misses are alike.", "Then the RMSE and the MAE would be equal."),
-            Option("It overfits.", "That takes a comparison of training and test rows."),
-        ],
-    ),
-    Question(
-        "A model's R² on the test set is −0.4. What does that mean?",
-        [
-            Option(
-                "There is a bug, as a square cannot be negative.",
-                "R² is not a square, despite its name.",
-            ),
-            Option(
-                "It does worse than predicting the mean.", "The mean would score 0.", right=True
-            ),
-            Option("Its predictions are too low.", "R² says nothing of the misses' direction."),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    3, "regression-error", [COST_FORMULA, READ_THE_COSTS, TEST_COST, COLUMN_TRAP, R_SQUARED], QUIZ
 )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 
 
 def share_wrong(y: Any, probabilities: Any) -> Any:
@@ -254,95 +254,4 @@ LOSS_TO_BEAT = Value(
     ),
     why="When the classes are unequal, a model can beat 0.69 without using any feature. This "
     "lower number is the one to beat.",
-)
-
-CHOOSE_A_MEASURE = Choice(
-    name="choose-a-measure",
-    title="a model for an insurer",
-    section="When the two disagree",
-    question="An insurer sets each driver's premium in proportion to their probability of a claim. "
-    "On many held-out drivers, model A has a misclassification rate of 0.100 and a logistic loss "
-    "of 0.61. Model B has 0.104 and 0.29. Which should it use?",
-    options=[
-        Option(
-            "A, because it makes fewer mistakes.",
-            "The rate sees only which side of 0.5 a driver is on. It cannot tell 1% from 40%, and "
-            "the premium can.",
-            mistake="judges probabilities by the rate",
-        ),
-        Option(
-            "A, because its logistic loss is higher.",
-            "A loss is a charge, so the higher one is the worse.",
-            mistake="takes a higher loss for better",
-        ),
-        Option(
-            "Neither: the measures disagree, so one was computed wrongly.",
-            "They judge different things, and can rank two models in opposite orders.",
-            mistake="expects the measures to agree",
-        ),
-        Option(
-            "B, because its logistic loss is lower.",
-            "The insurer acts on the probabilities themselves, and the loss is what judges those.",
-            right=True,
-        ),
-    ],
-    hints=(
-        "Does the insurer ever turn a probability into a yes or a no?",
-        "Find the row 'Use it when' in the table above.",
-    ),
-    why="Premiums depend on how sure the model is, which the loss judges and the rate does not.",
-)
-
-QUIZ = [
-    Question(
-        "A row's label is 0, and the model's f(x) is 0.9. What is the loss for that row?",
-        [
-            Option("−log(0.9)", "0.9 went to class 1, which is not the true class."),
-            Option("−log(0.1)", "The true class was left with 1 − 0.9.", right=True),
-            Option("1", "That is what a count of mistakes would charge."),
-        ],
-    ),
-    Question(
-        "You move the threshold from 0.5 to 0.3. Which measure can change?",
-        [
-            Option("Only the rate.", "Decisions change, and probabilities do not.", right=True),
-            Option("Only the loss.", "The loss is computed without any threshold."),
-            Option("Both of them.", "The model's probabilities are the same as before."),
-        ],
-    ),
-    Question(
-        "A model makes no mistakes on the test set. What is its logistic loss there?",
-        [
-            Option("Exactly 0.", "Only if it gave the truth a probability of 1 every time."),
-            Option("It could be any size.", "Each row gave the truth at least 0.5, which caps it."),
-            Option("From 0 to about 0.69.", "No right row costs more than a shrug.", right=True),
-        ],
-    ),
-    Question(
-        "A model is 97% accurate, yet its logistic loss is 0.9. What is the likely reason?",
-        [
-            Option("It is very sure when it is wrong.", "Such rows cost dearly.", right=True),
-            Option("Its probabilities all lie close to 0.5.", "That would give about 0.69."),
-            Option("Its threshold has been set too high.", "The loss ignores the threshold."),
-        ],
-    ),
-    Question(
-        "Why is logistic regression fitted by the loss, and not by the count of mistakes?",
-        [
-            Option("A model fitted by the loss cannot overfit.", "It can, hence the penalty."),
-            Option("The loss is always the smaller number.", "It is often the larger."),
-            Option(
-                "The loss responds to every small nudge.",
-                "So it shows which way to move a weight, where a count stays put.",
-                right=True,
-            ),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    4,
-    "classification-error",
-    [RATE_FROM_PROBABILITIES, NO_FALSE_EIGHTS, LOSS_FORMULA, LOSS_TO_BEAT, CHOOSE_A_MEASURE],
-    QUIZ,
 )

@@ -5,44 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
-
-ACCURATE_INSPECTOR = Choice(
-    name="accurate-inspector",
-    title="a sales pitch",
-    section="A very accurate fraud detector",
-    question="One weld in 50 at a shipyard is faulty. A firm offers a model for finding them, "
-    "which was 97% accurate on 10,000 of the yard's welds that it had not seen. What do you "
-    "conclude?",
-    options=[
-        Option(
-            "It is good, since it is wrong only 3 times in 100.",
-            "How often would you be wrong if you passed every weld without looking?",
-            mistake="trusts accuracy under imbalance",
-        ),
-        Option(
-            "It finds about 97% of the faulty welds.",
-            "The 97% is a share of all welds, and nearly all of those are sound.",
-            mistake="takes accuracy for the share caught",
-        ),
-        Option(
-            "It may find every faulty weld, or none.",
-            "Its 300 mistakes could all be false alarms, or could include all 200 faulty welds.",
-            right=True,
-        ),
-        Option(
-            "It is useless, since passing every weld is more accurate.",
-            "Passing every weld is more accurate, and finds no fault. Might this model's mistakes "
-            "be of a cheaper kind?",
-            mistake="rejects a model on accuracy alone",
-        ),
-    ],
-    hints=(
-        "Of the 10,000 welds, how many are faulty? How many did the model get wrong?",
-        "Share those mistakes between faulty and sound welds in the best way, then in the worst.",
-    ),
-    why="With a rare class, accuracy cannot say whether any of that class is being found.",
-)
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 
 
 def four_counts(y_true: Any, y_pred: Any, positive: Any) -> Any:
@@ -279,60 +242,4 @@ ONE_AGAINST_THE_REST = Function(
     ),
     why="A mix-up between two other classes is still a true negative: it is not `k`, and the model "
     "did not say so.",
-)
-
-QUIZ = [
-    Question(
-        "A smoke alarm detects fire. It goes off when you make toast. What is that?",
-        [
-            Option("A false negative.", "That would be a fire with no alarm."),
-            Option("A true positive.", "It did say 'fire', but there was none."),
-            Option("A false positive.", "It said 'positive', and that was false.", right=True),
-        ],
-    ),
-    Question(
-        "A model says 'negative' to everything. Which two counts must be zero?",
-        [
-            Option("TP and FP.", "Both need the model to say 'positive'.", right=True),
-            Option("TP and FN.", "The real positives still exist, and all of them are missed."),
-            Option("FP and FN.", "That would be a model with no mistakes."),
-        ],
-    ),
-    Question(
-        "You keep the predictions, but call the other class positive. What changes?",
-        [
-            Option("The accuracy.", "The same rows are right as before."),
-            Option("FN and FP swap.", "So do TP and TN. Only the names have moved.", right=True),
-            Option("Nothing at all.", "What was a miss is now a false alarm."),
-        ],
-    ),
-    Question(
-        "An app says whether a wild mushroom is safe to eat, and safe is positive. Which is worse?",
-        [
-            Option("A false positive.", "It said 'safe' of a poisonous one.", right=True),
-            Option("A false negative.", "Here that is a good mushroom left in the wood."),
-            Option("Whichever is more common.", "A count does not say what a mistake costs."),
-        ],
-    ),
-    Question(
-        "You score a different model on the same test rows. What stays the same in our layout?",
-        [
-            Option("The total of each column.", "Those count what the model said."),
-            Option("The total of the diagonal.", "That counts its right answers."),
-            Option("The total of each row.", "Those count the actual classes.", right=True),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    5,
-    "confusion-matrix",
-    [
-        ACCURATE_INSPECTOR,
-        BUILD_THE_MATRIX,
-        PRICE_THE_MISTAKES,
-        READ_AN_UNLABELLED_MATRIX,
-        ONE_AGAINST_THE_REST,
-    ],
-    QUIZ,
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit
+from evalhelpers.coursework.exercise import Function, Mistake
 
 
 def precision_and_recall(actual: Any, predicted: Any, positive: Any) -> Any:
@@ -66,37 +66,6 @@ TWO_SHARES = Function(
         "brackets, and count with `np.sum`.",
     ),
     why="The same true positives are a share of the alarms, and a share of the real positives.",
-)
-
-READ_THE_TRADE = Choice(
-    name="read-the-trade",
-    title="inside the spam folder",
-    section="Trading one for the other",
-    question="Go back to the figure of precision and recall against the threshold. You set the "
-    "threshold to 0.2, and later find 100 messages in the spam folder. About how many of them are "
-    "good messages?",
-    options=[
-        Option(
-            "About 3.",
-            "That comes from the recall, which is about the spam that got through to the inbox.",
-            mistake="swaps precision and recall",
-        ),
-        Option(
-            "About 20.",
-            "The folder holds the alarms. The precision is about 0.8, so a fifth are false.",
-            right=True,
-        ),
-        Option(
-            "About 80.",
-            "You have the right curve, but it gives the share of the folder that is spam.",
-            mistake="takes precision for the share of false alarms",
-        ),
-    ],
-    hints=(
-        "The folder holds everything that was predicted to be spam. Which score divides by that?",
-        "Read the precision at 0.2. The good messages are the rest of the folder.",
-    ),
-    why="The folder holds the alarms, and 1 minus the precision is the share that are false.",
 )
 
 
@@ -223,93 +192,4 @@ F_BETA = Function(
         "Give `fn` the weight `beta**2` and `fp` the weight 1. Their sum replaces each 2.",
     ),
     why="A miss counts as β² false alarms, so a large β leans towards recall.",
-)
-
-CRACKED_RAILS = Choice(
-    name="cracked-rails",
-    title="a score for the railway",
-    section="Tilting the balance",
-    question="A camera inspects lengths of rail, and 1 in 1,000 is cracked. A missed crack can "
-    "derail a train. A false alarm costs an engineer an hour, and there are only so many "
-    "engineers. With *cracked* as the positive class, which one score should pick the model?",
-    options=[
-        Option(
-            "Accuracy",
-            "A model that never finds a crack would be 99.9% accurate.",
-            mistake="trusts accuracy under imbalance",
-        ),
-        Option(
-            "Recall",
-            "The winner would call every rail cracked, and the engineers could never keep up.",
-            mistake="chooses by recall alone",
-        ),
-        Option(
-            "F-beta with β = 0.2",
-            "That counts a false alarm as far worse than a missed crack.",
-            mistake="inverts beta",
-        ),
-        Option(
-            "F-beta with β = 5",
-            "Misses weigh far more, and a flood of false alarms still pulls the score down.",
-            right=True,
-        ),
-    ],
-    hints=(
-        "For each score, think of the laziest model that would do well on it.",
-        "Both mistakes have a cost, so the score must count both. Which should it count more?",
-    ),
-    why="Both mistakes cost something and a miss costs far more, which calls for a β above 1.",
-)
-
-QUIZ = [
-    Question(
-        "You add 10,000 good e-mails to a test set, and the filter passes them all. What rises?",
-        [
-            Option("Precision.", "There are no new alarms, true or false."),
-            Option("Recall.", "There is no new spam to find."),
-            Option("Accuracy.", "Of these three, it alone counts true negatives.", right=True),
-        ],
-    ),
-    Question(
-        "You lower a model's threshold. Which of these cannot happen?",
-        [
-            Option("Recall falls.", "Every positive found before is still found.", right=True),
-            Option("Precision falls.", "It usually does, as the new alarms are the doubtful ones."),
-            Option("Precision rises.", "It can, if the new alarms happen to be real."),
-        ],
-    ),
-    Question(
-        "Which pair of precision and recall has the highest F1?",
-        [
-            Option("1.0 and 0.3", "It has the best ordinary average, but its F1 is 0.46."),
-            Option("0.6 and 0.6", "F1 sides with the weaker score. Here it is 0.6.", right=True),
-            Option("0.4 and 0.8", "The weaker score pulls its F1 down to 0.53."),
-        ],
-    ),
-    Question(
-        "A model's F2 is far above its F0.5. What does it mostly get wrong?",
-        [
-            Option(
-                "It raises false alarms.", "F0.5 leans to precision, its weak side.", right=True
-            ),
-            Option("It misses real positives.", "Misses would hurt F2 more than F0.5."),
-            Option("Both, about equally often.", "With FN equal to FP, every β gives one score."),
-        ],
-    ),
-    Question(
-        "Over ten classes, micro recall is 0.95 and macro recall is 0.55. What is going on?",
-        [
-            Option("The largest class is often missed.", "That would pull the micro average down."),
-            Option("The model has overfitted.", "These scores compare classes, not sets of rows."),
-            Option(
-                "Rare classes are often missed.",
-                "They hold few of the rows, but each has a full say in the macro average.",
-                right=True,
-            ),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    6, "precision-recall-f1", [TWO_SHARES, READ_THE_TRADE, NO_ALARMS, F_BETA, CRACKED_RAILS], QUIZ
 )

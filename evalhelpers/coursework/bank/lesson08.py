@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit
+from evalhelpers.coursework.exercise import Function, Mistake
 
 
 def error_to_report(models: Any, train: Any, validation: Any, test: Any) -> Any:
@@ -282,91 +282,4 @@ PATIENT_FOLDS = Function(
     ),
     why="Each round is now scored on strangers, as in real use. `groups=` does this for you in "
     "`eh.cross_validate`.",
-)
-
-TOMORROWS_SALES = Choice(
-    name="tomorrows-sales",
-    title="find the flaw",
-    section="How many folds?",
-    question="A shop has three years of daily sales, and wants to forecast the months ahead. One "
-    "model, with no tuning, is cross-validated on five shuffled folds. All five errors are small. "
-    "In use, its errors are three times as large. What would have given warning?",
-    options=[
-        Option(
-            "Leave-one-out, for a steadier estimate.",
-            "Each day would still be predicted with the days on both sides of it in training.",
-            mistake="expects more folds to cure a leak",
-        ),
-        Option(
-            "Holding out only days after the training days.",
-            "Shuffled folds ask the model to fill gaps between days that it knows, which is far "
-            "easier than forecasting. `time=` makes folds that always look forward.",
-            right=True,
-        ),
-        Option(
-            "Shuffling again with several other seeds.",
-            "Every shuffle lets the model train on the future of the days that it is scored on.",
-            mistake="makes folds that ignore time",
-        ),
-        Option(
-            "Nothing: five folds that agree rule out all but bad luck.",
-            "Folds that share a flaw will agree with each other, and all be wrong.",
-            mistake="takes a small spread for a sound estimate",
-        ),
-    ],
-    hints=(
-        "Held-out rows should be new in the way that real use will be new.",
-        "Picture one held-out Tuesday. Where are that week's Monday and Wednesday?",
-    ),
-    why="A forecast never sees the future, so the folds that judge it must not either.",
-)
-
-QUIZ = [
-    Question(
-        "When is the winner's validation score most flattered?",
-        [
-            Option("Many candidates, few rows.", "Many tries, each with much luck.", right=True),
-            Option("Few candidates, many rows.", "That leaves little luck, and few tries at it."),
-            Option("Many candidates, many rows.", "More rows leave less luck to pick from."),
-        ],
-    ),
-    Question(
-        "In 5-fold cross-validation, how many of the five models are trained on a given row?",
-        [
-            Option("One.", "That is how many are scored on it."),
-            Option("Five.", "Then one of them would be scored on a row that it knew."),
-            Option("Four.", "All but the one that is scored on it.", right=True),
-        ],
-    ),
-    Question(
-        "Model A's fold errors are 10, 20 and 30. On the same folds B's are 12, 22 and 32. So:",
-        [
-            Option("The spread hides any difference.", "That spread comes from the folds alone."),
-            Option("A looks better.", "It wins in every fold, easy or hard.", right=True),
-            Option("B looks better.", "These are errors, so lower is better."),
-        ],
-    ),
-    Question(
-        "Cross-validation has chosen degree 2. Which model do you put to use?",
-        [
-            Option("The one from the best-scoring fold.", "It probably just had the easiest fold."),
-            Option("A refit on all training rows.", "The others were for scoring.", right=True),
-            Option("Whichever does best on the test set.", "Then the test set would be choosing."),
-        ],
-    ),
-    Question(
-        "The test score disappoints, so you split with a new seed. Is the new test set fresh?",
-        [
-            Option("No.", "Its rows have already shaped your choices.", right=True),
-            Option("Yes, if you refit the model.", "The model forgets, but your choices remain."),
-            Option("Yes, if it is stratified.", "That balances the classes of the same old rows."),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    8,
-    "cross-validation",
-    [THREE_JOBS, BASELINE_BY_FOLDS, STRATIFIED_FOLDS, PATIENT_FOLDS, TOMORROWS_SALES],
-    QUIZ,
 )

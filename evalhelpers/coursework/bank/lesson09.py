@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 
 
 def scale_held_out(X_train: Any, X_held_out: Any) -> Any:
@@ -64,38 +64,6 @@ SCALE_BY_HAND = Function(
         "Take `mean(axis=0)` and `std(axis=0)` of `X_train`, and apply them to `X_held_out`.",
     ),
     why="Held-out rows are measured with the training rows' ruler, as rows in real use will be.",
-)
-
-EITHER_SIDE = Choice(
-    name="either-side",
-    title="either side of the best",
-    section="Two hyperparameters: a grid",
-    question="In the live grid, the `rbf` column peaks at gamma 1. Visit its top and bottom cells, "
-    "and look at their boundaries. Why does each score lower than the peak?",
-    options=[
-        Option(
-            "Gamma 0.01 underfits, and gamma 10 overfits.",
-            "One is too stiff to follow the moons, and the other bends to suit single points. "
-            "The column is a model complexity graph.",
-            right=True,
-        ),
-        Option(
-            "Gamma 0.01 overfits, and gamma 10 underfits.",
-            "That is how λ works. Look at which of the two boundaries is nearly straight.",
-            mistake="takes gamma for a penalty",
-        ),
-        Option(
-            "Both overfit, as both lose on held-out rows.",
-            "A poor held-out score can have either cause. One of these boundaries gets many "
-            "training points wrong too.",
-            mistake="calls two high errors overfitting",
-        ),
-    ],
-    hints=(
-        "The points shown are training points. Which boundary gets many of them wrong?",
-        "Gamma sets how sharply the boundary may bend. Compare each cell with the linear kernel.",
-    ),
-    why="A larger gamma is more flexible, so the best value lies between bias and variance.",
 )
 
 
@@ -263,56 +231,4 @@ MINUS_SIGN = Function(
         "`np.argmax(scores)` finds the first of the best. Change the sign of that score.",
     ),
     why="The minus sign is only there so that higher is better. Take it off before you report.",
-)
-
-QUIZ = [
-    Question(
-        "Why not let `fit` choose a tree's greatest depth?",
-        [
-            Option("Depth has no effect on the training error.", "It has a large one."),
-            Option("It would go as deep as it could.", "It sees only training error.", right=True),
-            Option("It would always stop at one question.", "More questions fit the rows better."),
-        ],
-    ),
-    Question(
-        "You search C over 0.1, 1 and 10. The score climbs all the way to 10. What next?",
-        [
-            Option("Add 100 and 1,000.", "The winner is on an edge, and still rising.", right=True),
-            Option("Add 11, 12 and 13.", "C acts by multiplying, so those are nearly the same."),
-            Option("Try larger values on the test set.", "That would spend it on a decision."),
-        ],
-    ),
-    Question(
-        "You cross-validate a pipeline with a scaler. In each round, which rows set its means?",
-        [
-            Option("All the rows, held out or not.", "Then held-out rows would shape the model."),
-            Option("The held-out fold.", "It is only scaled, with means learned elsewhere."),
-            Option("The other folds.", "The scaler is fitted where the model is.", right=True),
-        ],
-    ),
-    Question(
-        "Why search two hyperparameters together, and not one after the other?",
-        [
-            Option("It takes fewer fits in all.", "It takes more, as the counts multiply."),
-            Option("They can interact.", "The best of one may depend on the other.", right=True),
-            Option("It removes the need for a test set.", "The best score is still flattered."),
-        ],
-    ),
-    Question(
-        "A search's best F1 is 0.91, and its winner's test F1 is 0.93. What do you report?",
-        [
-            Option(
-                "0.91, to be on the safe side.", "Always taking the lower is a bias of its own."
-            ),
-            Option("0.92, the mean of the two.", "Half of that is still the flattered score."),
-            Option("0.93.", "It has luck, but it was not picked for being high.", right=True),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    9,
-    "grid-search",
-    [SCALE_BY_HAND, EITHER_SIDE, COUNT_THE_FITS, TUNE_AND_REPORT, MINUS_SIGN],
-    QUIZ,
 )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 from evalhelpers.models.polynomial import polynomial_classifier
 from evalhelpers.selection.parts import Part
 
@@ -318,61 +318,4 @@ BILL_TO_REPORT = Function(
         "probabilities, and price the mistakes that it makes there.",
     ),
     why="The threshold was fixed before the test rows were seen, so their bill is not flattered.",
-)
-
-QUIZ = [
-    Question(
-        "You move a model's threshold from 0.5 to 0.1. What happens to its AUC?",
-        [
-            Option("It rises, as more positives are caught.", "That is the recall."),
-            Option("It falls, as there are more false alarms.", "False alarms lower precision."),
-            Option(
-                "It stays the same.", "You have moved along the curve, not changed it.", right=True
-            ),
-        ],
-    ),
-    Question(
-        "A model's AUC is 0.1 on thousands of rows of each class. What does that suggest?",
-        [
-            Option("Its ranking is upside down.", "Reversed, it would score 0.9.", right=True),
-            Option("It has learned nothing at all.", "Guessing scores about 0.5."),
-            Option("Its threshold is far too high.", "The AUC does not depend on a threshold."),
-        ],
-    ),
-    Question(
-        "One row in 1,000 is positive. Recall is 100% and the false positive rate is 1%. "
-        "Roughly what share of the alarms are real?",
-        [
-            Option("99 in 100.", "That is the share of the negatives that are left alone."),
-            Option("1 in 11.", "Each positive comes with about ten false alarms.", right=True),
-            Option("1 in 1,000.", "That is the prevalence, which random alarms would get."),
-        ],
-    ),
-    Question(
-        "The prices of both mistakes double. What happens to the cheapest threshold?",
-        [
-            Option("It halves.", "It falls only if misses get dearer relative to false alarms."),
-            Option("It stays put.", "Every bill doubles, so the same one is least.", right=True),
-            Option("It moves towards 0.5.", "That would take prices that are more nearly equal."),
-        ],
-    ),
-    Question(
-        "Model A has a higher AUC than model B. At your prices, which has the smaller bill?",
-        [
-            Option("A, at its cheapest threshold.", "B may be better just where you need it."),
-            Option("B, if positives are rare.", "Rarity does not favour a lower AUC."),
-            Option(
-                "It could be either.",
-                "Curves can cross, and a bill depends on one point of each.",
-                right=True,
-            ),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    10,
-    "thresholds-and-costs",
-    [AUC_OF_A_MODEL, FROM_CLINIC_TO_TOWN, SMALLEST_BILL, WHEN_TO_COVER, BILL_TO_REPORT],
-    QUIZ,
 )

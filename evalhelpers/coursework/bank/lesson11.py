@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 from evalhelpers.selection.parts import Part
 
 
@@ -69,38 +69,6 @@ CALIBRATION_GAP = Function(
     why="Weighting by the counts keeps a thin bin, which is mostly luck, from ruling the result.",
 )
 
-THIN_BIN = Choice(
-    name="thin-bin",
-    title="two points off the line",
-    section="Read the counts",
-    question="A reliability diagram has two points off the diagonal. Bin A has 6 rows, with 0.55 "
-    "predicted and 0.33 observed. Bin B has 900 rows, with 0.95 predicted and 0.85 observed. "
-    "Which is good evidence of a fault?",
-    options=[
-        Option(
-            "Only A, which is twice as far from the diagonal.",
-            "Distance is not enough. One more positive row would put A almost on the line.",
-            mistake="ignores the counts",
-        ),
-        Option(
-            "Only B.",
-            "On 900 rows, luck accounts for about 2 points, and B is off by 10. On 6 rows it "
-            "accounts for about 40.",
-            right=True,
-        ),
-        Option(
-            "Both, since a calibrated model's points lie on the diagonal.",
-            "Even a perfect forecaster's points stray. How far can luck move a share of 6 rows?",
-            mistake="expects a perfect diagram",
-        ),
-    ],
-    hints=(
-        "Each observed value is a share of some rows. How much luck is in it?",
-        "Compare each distance with 2 × √(e (1 − e) / m), where e is the share and m the rows.",
-    ),
-    why="A point's distance from the diagonal has to be set against the luck in its count.",
-)
-
 
 def _lazy_brier() -> float:
     return 0.2 * (0.2 - 1) ** 2 + 0.8 * (0.2 - 0) ** 2
@@ -140,36 +108,6 @@ BRIER_TO_BEAT = Value(
         "Work out (0.2 − y)² for each of the ten, and take the mean.",
     ),
     why="The baseline is share × (1 − share), so with rare positives a small score is easy to get.",
-)
-
-AUC_AFTER_REPAIR = Choice(
-    name="auc-after-repair",
-    title="a weak ranking",
-    section="What the repair leaves alone",
-    question="A boastful model has a ROC AUC of 0.62. Your colleague needs 0.80, and plans to get "
-    "there by Platt scaling on a very large validation set. What should she expect?",
-    options=[
-        Option(
-            "A higher ROC AUC, as the repair has so many rows to learn from.",
-            "The repair sees only the model's output. What could it do to the order of two rows?",
-            mistake="expects a repair to improve the ranking",
-        ),
-        Option(
-            "A lower ROC AUC, as the probabilities will crowd towards the middle.",
-            "They will crowd together, but ROC AUC takes no notice of how far apart two rows are.",
-            mistake="thinks that ROC AUC measures distances",
-        ),
-        Option(
-            "The same ROC AUC, with more modest probabilities.",
-            "The model will now admit how little it knows. To rank better takes a better model.",
-            right=True,
-        ),
-    ],
-    hints=(
-        "ROC AUC counts the pairs of rows that are in the right order.",
-        "Take two rows, given 0.9 and 0.99. Can a rising curve make them change places?",
-    ),
-    why="A rising curve keeps every pair of rows in its order, and ROC AUC sees nothing else.",
 )
 
 
@@ -238,54 +176,4 @@ REPAIR_A_MODEL = Function(
         "you fit it, and of `X_new` when you use it.",
     ),
     why="The repair learns how far to trust the model on rows that are new to it, as `X_new` is.",
-)
-
-QUIZ = [
-    Question(
-        "A model gave a payment a 0.9 chance of fraud, and it was good. What does that show?",
-        [
-            Option("The model is a boaster.", "A calibrated 0.9 is wrong one time in ten."),
-            Option("The model ranks badly.", "Ranking is about how rows compare with each other."),
-            Option("Very little.", "Calibration is a claim about many such rows.", right=True),
-        ],
-    ),
-    Question(
-        "Of many rows given 0.05, 20% are positive. Of many given 0.95, 80% are. The model is…",
-        [
-            Option("a boaster.", "It is surer at both ends than its record allows.", right=True),
-            Option("timid.", "A timid model's outcomes are more extreme than its probabilities."),
-            Option("calibrated on balance.", "Each bin has to be right. Errors do not cancel."),
-        ],
-    ),
-    Question(
-        "You halve every probability of a calibrated model. What changes?",
-        [
-            Option("Only the ROC AUC.", "Halving keeps the rows in the same order."),
-            Option("Only the calibration.", "The order stays, and 0.4 now means 80%.", right=True),
-            Option("Both the ROC AUC and the calibration.", "No two rows have changed places."),
-        ],
-    ),
-    Question(
-        "One row in a hundred is positive, and a model's Brier score is 0.02. Is that good?",
-        [
-            Option("Yes, it is very close to 0.", "With rare positives, so is the baseline."),
-            Option("Yes, it is far below a shrug's 0.25.", "Saying 0.5 is too weak a baseline."),
-            Option("No, a constant does better.", "Always saying 0.01 scores 0.0099.", right=True),
-        ],
-    ),
-    Question(
-        "A repair was fitted on rows enriched to 50% fraud. In real use, its probabilities are…",
-        [
-            Option("too low.", "Real fraud is rarer than the repair was led to believe."),
-            Option("too high.", "It learned to expect far more fraud than there is.", right=True),
-            Option("still calibrated.", "Calibration depends on how common the positives are."),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    11,
-    "calibration",
-    [CALIBRATION_GAP, THIN_BIN, BRIER_TO_BEAT, AUC_AFTER_REPAIR, REPAIR_A_MODEL],
-    QUIZ,
 )

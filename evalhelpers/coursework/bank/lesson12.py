@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit, Value
+from evalhelpers.coursework.exercise import Function, Mistake, Value
 from evalhelpers.metrics.regression import mae, max_error, mse
 
 
@@ -165,36 +165,6 @@ BOOTSTRAP_MAE = Function(
     why="Each resample stands for another test set, and the middle 90% leaves 5% at each end.",
 )
 
-READ_A_P_VALUE = Choice(
-    name="read-a-p-value",
-    title="reading a comparison",
-    section="Does A really beat B?",
-    question="On 60 rows, A's accuracy minus B's is 0.05, with an interval from −0.06 to 0.16 and "
-    "a p-value of 0.55. What should the report say?",
-    options=[
-        Option(
-            "The two models are equally good.",
-            "The interval also holds a lead of 0.16, which is far from equal.",
-            mistake="takes no evidence for no difference",
-        ),
-        Option(
-            "These rows cannot tell which is better.",
-            "B may be somewhat better, or A much better. It takes more rows to know.",
-            right=True,
-        ),
-        Option(
-            "There is a 55% chance that A is better.",
-            "A p-value assumes that the models are equal, and asks how often such a lead arises.",
-            mistake="takes a p-value for the chance of a claim",
-        ),
-    ],
-    hints=(
-        "Look at both ends of the interval. What would each mean in practice?",
-        "Equal models would often give this lead. Would a much better A sometimes give it too?",
-    ),
-    why="The interval holds 0 and a large lead alike, so the question is still open.",
-)
-
 
 def paired_differences(metric: Any, y: Any, pred_a: Any, pred_b: Any, resamples: Any) -> Any:
     return [metric(y[rows], pred_a[rows]) - metric(y[rows], pred_b[rows]) for rows in resamples]
@@ -238,54 +208,4 @@ PAIRED_GAPS = Function(
         "Loop over `resamples`, pick `[rows]` from all three arrays, and call `metric` twice.",
     ),
     why="A hard resample is hard for both models, so that luck drops out of the difference.",
-)
-
-QUIZ = [
-    Question(
-        "What does the 95% in a 95% interval promise?",
-        [
-            Option("95% of the predictions fall inside it.", "It bounds a score, not the rows."),
-            Option("95% of such intervals hold the truth.", "That is coverage.", right=True),
-            Option("The model is right on 95% of new rows.", "A poor model has an interval too."),
-        ],
-    ),
-    Question(
-        "A model finds all 12 positives among 50,000 test rows. What do we know of its recall?",
-        [
-            Option("It is 1, as nothing was missed.", "A recall of 0.85 would often find all 12."),
-            Option("It is above 0.99, with so many rows.", "Only the 12 positives count."),
-            Option("It could be as low as 0.76.", "Twelve rows leave much doubt.", right=True),
-        ],
-    ),
-    Question(
-        "A bootstrap interval is too wide to be useful. What will narrow it?",
-        [
-            Option("More test rows.", "Only new rows bring new information.", right=True),
-            Option("More resamples.", "They steady the ends, and do not bring them closer."),
-            Option("99% in place of 95%.", "Holding the truth more often takes a wider interval."),
-        ],
-    ),
-    Question(
-        "Two models' intervals, from the same rows, overlap. Can one still be clearly better?",
-        [
-            Option("No, an overlap means a draw.", "That ignores the luck that they share."),
-            Option("Only if they were trained on the same rows.", "The scored rows are what pair."),
-            Option("Yes, if it wins most disagreements.", "A paired test sees that.", right=True),
-        ],
-    ),
-    Question(
-        "Why is a plain t-test on fold scores too sure of itself?",
-        [
-            Option("The folds reuse the same rows.", "So they are not independent.", right=True),
-            Option("Each fold is scored on its training rows.", "It is scored on held-out rows."),
-            Option("There are too few folds.", "More shuffles make the plain test worse."),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    12,
-    "how-sure-are-we",
-    [PRECISION_INTERVAL, ROWS_NEEDED, BOOTSTRAP_MAE, READ_A_P_VALUE, PAIRED_GAPS],
-    QUIZ,
 )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalhelpers as eh
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit
+from evalhelpers.coursework.exercise import Function, Mistake
 
 
 def town_feature(town: Any, price: Any, train: Any, held_out: Any) -> Any:
@@ -72,43 +72,6 @@ TOWN_PRICES = Function(
         "may use. Decide what to do when it is empty.",
     ),
     why="A mean is learned from data, so every mean, even the fallback, is of training rows alone.",
-)
-
-KNOWN_IN_TIME = Choice(
-    name="known-at-the-door",
-    title="known at the door",
-    section="A feature that holds the answer",
-    question="A hospital wants to predict, as a patient arrives, whether the stay will last over a "
-    "week. Its table was put together from the records of patients who have since gone home. "
-    "Which column must be left out?",
-    options=[
-        Option(
-            "The length of the patient's previous stay, which predicts the target well.",
-            "That stay was over before this one began. A strong feature is not thereby a leak.",
-            mistake="takes a strong feature for a leak",
-        ),
-        Option(
-            "The number of blood tests during the stay, which predicts it only roughly.",
-            "That count is not known until the patient leaves, and it grows with the stay. A leak "
-            "need not give the whole answer away.",
-            right=True,
-        ),
-        Option(
-            "The day of the week of arrival, which does not predict it at all.",
-            "It may be useless, but it is known on arrival, so it makes no false promise.",
-            mistake="takes a useless feature for a leak",
-        ),
-        Option(
-            "None of them, provided that the test set stays sealed.",
-            "The test rows come from the same table, with the same columns already filled in.",
-            mistake="expects a test set to catch a giveaway",
-        ),
-    ],
-    hints=(
-        "How well a column predicts is not the question.",
-        "Stand at the door as the patient comes in. Which of the cells could you fill in?",
-    ),
-    why="A feature is allowed only if its value will be known at the moment of prediction.",
 )
 
 
@@ -321,91 +284,4 @@ SCORE_THE_SEARCH = Function(
         "`data.take(fold).score`.",
     ),
     why="Each winner is graded by rows that had no part in choosing it or in fitting it.",
-)
-
-QUIZ = [
-    Question(
-        "Which step, done on all the rows before cross-validation, can flatter the score most?",
-        [
-            Option("Turning feet into metres.", "That learns nothing from any row."),
-            Option(
-                "Scaling each feature by its mean and spread.",
-                "That is a leak, but it never sees the labels, and is usually a small one.",
-            ),
-            Option(
-                "Keeping the features that best match y.",
-                "The held-out labels help to choose the features that then predict them.",
-                right=True,
-            ),
-        ],
-    ),
-    Question(
-        "You copy the rare fraud rows ten times to balance the classes, and then make folds. "
-        "What happens to a forest's cross-validated recall?",
-        [
-            Option(
-                "It is too high.",
-                "Held-out frauds have twins in training. Copy only inside each round's training "
-                "rows.",
-                right=True,
-            ),
-            Option("It is too low.", "A fraud whose twin was trained on is easier, not harder."),
-            Option("It is honest, as no row is invented.", "The held-out frauds are not new."),
-        ],
-    ),
-    Question(
-        "A phone will learn its owner's voice, and listen to nobody else. Which rows should be "
-        "held out?",
-        [
-            Option(
-                "All the recordings of some other people.",
-                "That measures it on strangers, whom it will never serve.",
-            ),
-            Option(
-                "The owner's recordings from later days.",
-                "In use the voice is known and the occasion is new.",
-                right=True,
-            ),
-            Option(
-                "Random clips of the owner's one recording.",
-                "They share a room and a moment with the training clips. Later speech will not.",
-            ),
-        ],
-    ),
-    Question(
-        "The cross-validated score and the sealed test score are both superb. What does that show "
-        "about leaks?",
-        [
-            Option("There is none, since they agree.", "Two scores that share a leak will agree."),
-            Option("There must be one.", "Some tasks are easy, such as lesson 4's zeros and ones."),
-            Option(
-                "One could be in both.",
-                "A giveaway feature, for one, is in the test rows too.",
-                right=True,
-            ),
-        ],
-    ),
-    Question(
-        "The five rounds of a nested cross-validation pick three different winners. Which model "
-        "do you put to use?",
-        [
-            Option(
-                "The winner of a new search on all rows.",
-                "The nested score is an estimate for that method, whichever setting it picks.",
-                right=True,
-            ),
-            Option(
-                "The one with the best score on its outer fold.",
-                "Its fold may just be easy, and you would be choosing by the rows that grade.",
-            ),
-            Option("None: the search has failed.", "Near-equal candidates often trade places."),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    13,
-    "leakage",
-    [TOWN_PRICES, KNOWN_IN_TIME, TWO_KINDS_OF_GROUP, SETTLED_LOANS, SCORE_THE_SEARCH],
-    QUIZ,
 )

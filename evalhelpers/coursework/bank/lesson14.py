@@ -4,43 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Question, Unit
-
-CHOOSE_THE_SPLIT = Choice(
-    name="choose-the-split",
-    title="a table from the library",
-    section="Four questions first",
-    question="A library has a row for each loan: the reader, the book, the day it went out, the "
-    "number of reminders sent, and whether it came back late. It wants to predict lateness at the "
-    "desk, for next year's loans to much the same readers. Which plan fits?",
-    options=[
-        Option(
-            "Use every column, and shuffle the rows.",
-            "Reminders are sent because a book is late, so at the desk there are none yet.",
-            mistake="uses a feature from after the event",
-        ),
-        Option(
-            "Drop the reminders, and hold out the latest loans.",
-            "The reminders come after the moment of predicting, and what is new is next year.",
-            right=True,
-        ),
-        Option(
-            "Drop the reminders, and hold out whole readers.",
-            "That tests the model on strangers, and it will mostly meet readers whom it knows.",
-            mistake="splits by group where time is what is new",
-        ),
-        Option(
-            "Keep the reminders, and hold out the latest loans.",
-            "The split is right, but no split can repair a column that is filled in afterwards.",
-            mistake="trusts a split to repair a giveaway feature",
-        ),
-    ],
-    hints=(
-        "Stand at the desk as the book goes out. Which columns have a value yet?",
-        "One column is a consequence of the target. And are next year's readers new, or its days?",
-    ),
-    why="Use only what is known at the desk, and make the test set new as next year will be.",
-)
+from evalhelpers.coursework.exercise import Function, Mistake
 
 
 def filled(train: Any, held_out: Any) -> Any:
@@ -94,37 +58,6 @@ FILL_THE_GAPS = Function(
     why="The filling is learned from the training rows alone, as it would have to be in real use.",
 )
 
-READ_THE_VERDICT = Choice(
-    name="read-the-verdict",
-    title="too good to be true",
-    section="The whole course, in one call",
-    question="A report on loan defaults begins: \"Possible leak: 'collection_fee' alone predicts "
-    'the target almost perfectly." It goes on to give a ROC AUC of 0.999, with an interval of '
-    "0.997 to 1. What do you do?",
-    options=[
-        Option(
-            "Report 0.999, since the interval is narrow.",
-            "An interval measures the luck of the sample. It knows nothing of leaks.",
-            mistake="takes a narrow interval for proof",
-        ),
-        Option(
-            "Collect more rows, to see if the score holds.",
-            "It will hold, because every new row will carry the same column.",
-            mistake="answers a leak with more data",
-        ),
-        Option(
-            "Find out when that column is filled in.",
-            "A fee for collecting a debt is probably charged after the default. If so, drop it.",
-            right=True,
-        ),
-    ],
-    hints=(
-        "Go back to the first of the four questions.",
-        "Would the bank know this fee on the day that it decides on the loan?",
-    ),
-    why="Only knowledge of how the table was made can tell a superb feature from a leak.",
-)
-
 
 def verdict(low: float, high: float, higher_is_better: bool) -> str:
     if low <= 0 <= high:
@@ -167,88 +100,4 @@ VERDICT_FROM_INTERVAL = Function(
         "Otherwise the sign of `low` is the sign of the difference. Is that the good direction?",
     ),
     why="A verdict needs the whole interval on one side of zero, and the metric's direction.",
-)
-
-SECOND_ATTEMPT = Choice(
-    name="second-attempt",
-    title="an afternoon's work",
-    section="What no report can see",
-    question="A colleague calls `eh.evaluate` 30 times, each with different features, and sends "
-    "you the best report. It finds no leak, and its interval excludes the baseline. What is wrong?",
-    options=[
-        Option(
-            "The 30 test scores chose the features, so the best is flattered.",
-            "Each report was honest alone. Picking one made the test rows into validation rows.",
-            right=True,
-        ),
-        Option(
-            "Nothing, since each call kept its test set sealed.",
-            "A seal lasts for one split. Your colleague carried what each call showed to the next.",
-            mistake="tunes on the test set",
-        ),
-        Option(
-            "Each call should have had a different seed.",
-            "Then the best report would also have the luckiest split, which flatters it more.",
-            mistake="picks a lucky seed",
-        ),
-    ],
-    hints=(
-        "Which numbers did your colleague look at in order to choose?",
-        "Think of the room full of coin tossers in lesson 8.",
-    ),
-    why="The golden rule covers every decision, even one made between two runs of a program.",
-)
-
-QUIZ = [
-    Question(
-        "A column of prices is read as text, because one cell says “ask Jo”. What is best?",
-        [
-            Option("One-hot encode it.", "Each price would be a category, with no order or size."),
-            Option("Correct or empty that cell.", "The column is then numbers again.", right=True),
-            Option("Drop the column.", "That throws away a feature for the sake of one cell."),
-        ],
-    ),
-    Question(
-        "Why leave a customer number out of the features?",
-        [
-            Option("It is too large.", "Scaling would see to that."),
-            Option("It is often missing.", "It seldom is, and missing values can be filled."),
-            Option("It can only be memorised.", "It says nothing of a new customer.", right=True),
-        ],
-    ),
-    Question(
-        "A report cannot tell the model from the baseline. What follows?",
-        [
-            Option("The test rows are too few to say.", "Or the gain is small.", right=True),
-            Option("The model is useless.", "Not shown: the interval may include a large gain."),
-            Option(
-                "The seed should be changed.", "Trying seeds until one passes is choosing luck."
-            ),
-        ],
-    ),
-    Question(
-        "The leak checks find nothing. What does that show?",
-        [
-            Option(
-                "The score will hold in use.", "The rows may still differ from those met in use."
-            ),
-            Option("A few known leaks are absent.", "A subtler one may remain.", right=True),
-            Option("No feature comes from after the event.", "Only a near-perfect one is noticed."),
-        ],
-    ),
-    Question(
-        "Where does a pipeline get the median that fills a test row's missing value?",
-        [
-            Option("From the test rows.", "In real use there may be only one new row."),
-            Option("From all the rows.", "Then the test rows would have shaped the model."),
-            Option("From the training rows.", "It is learned like any parameter.", right=True),
-        ],
-    ),
-]
-
-UNIT = Unit(
-    14,
-    "your-own-data",
-    [CHOOSE_THE_SPLIT, FILL_THE_GAPS, READ_THE_VERDICT, VERDICT_FROM_INTERVAL, SECOND_ATTEMPT],
-    QUIZ,
 )
