@@ -14,7 +14,7 @@ from random import Random
 from nbgrader.api import Gradebook  # type: ignore[import-untyped,unused-ignore]
 
 from benchmarks.race import Timing
-from evalhelpers.coursework.grading import marker
+from evalhelpers.coursework.grading import hidden_tests
 from evalhelpers.coursework.grading.assign import assign
 from evalhelpers.coursework.grading.folder import CourseFolder, write
 from evalhelpers.coursework.grading.handout import grade_cell, notebook_text
@@ -56,9 +56,9 @@ def _prepare(folder: Path) -> None:
         theirs = folder / "peer/submitted" / paper.student / "week"
         write(theirs / "week.ipynb", json.dumps(notebook))
         write(folder / "uploads" / f"{paper.student}.ipynb", json.dumps(notebook))
-        marker.leave_paper(theirs, paper, assignment)
+        hidden_tests.leave_paper(theirs, paper, assignment)
     # nbgrader puts its source's test cells in place of each student's check cells.
-    tests = (grade_cell(each, marker.source_of_test(each)) for each in problems)
+    tests = (grade_cell(each, hidden_tests.source_of_test(each)) for each in problems)
     notebook["cells"] = [
         next(tests) if cell["id"].startswith("check") else cell for cell in notebook["cells"]
     ]

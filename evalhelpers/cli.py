@@ -162,7 +162,7 @@ def _grade(given: argparse.Namespace) -> int:
     course, limits = CourseFolder(given.course), Limits(given.timeout, given.memory)
     print("Grading runs the students' code under your account.", flush=True)
     graded = grade(given.folder, course, limits, week=given.week, jobs=given.jobs)
-    for files, cause in graded.troubles:
+    for files, cause in graded.flagged:
         # Students choose these words, and a terminal would obey control characters in them.
         print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"- {files}: {cause}"))
     print(f"Notebooks marked: {graded.marked} now, {graded.kept} earlier.")

@@ -15,7 +15,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
-from evalhelpers.coursework.record import VARIABLE
+from evalhelpers.coursework.progress_file import VARIABLE
 from evalhelpers.locations import lessons
 from tools.coursework_cells import fill_exercises
 from tools.slides import plan_slides

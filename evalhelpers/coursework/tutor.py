@@ -12,12 +12,12 @@ from evalhelpers.coursework.bank import find, units
 from evalhelpers.coursework.diagnosis import diagnose
 from evalhelpers.coursework.exercise import Unit
 from evalhelpers.coursework.feedback import Feedback, Note
+from evalhelpers.coursework.progress_file import ProgressFile
 from evalhelpers.coursework.quizzes import Quiz
-from evalhelpers.coursework.record import Record
 from evalhelpers.inputs.options import one_of
 from evalhelpers.results import Result
 
-_record = cache(Record)
+_progress_file = cache(ProgressFile)
 _hints_given: Counter[str] = Counter()
 
 
@@ -30,7 +30,7 @@ def check(name: str, answer: Any = ...) -> Feedback:
     unit, exercise = find(name)
     feedback = diagnose(exercise, answer, f"Reread “{exercise.section}” in lesson {unit.number}.")
     if feedback:
-        _record().add(exercise.name)
+        _progress_file().add(exercise.name)
     return feedback
 
 
@@ -58,7 +58,7 @@ def quiz(name: str, *, answers: str | Sequence[str] | None = None) -> Quiz | Fee
         return found
     feedback = found.mark(answers)
     if feedback:
-        _record().add(_quiz_key(found.unit))
+        _progress_file().add(_quiz_key(found.unit))
     return feedback
 
 
@@ -101,4 +101,4 @@ class Progress(Result):
 
 def progress() -> Progress:
     """Which exercises and quizzes you have finished, and what comes next."""
-    return Progress(_record().done(), _record().trouble)
+    return Progress(_progress_file().done(), _progress_file().trouble)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
-from evalhelpers.coursework.grading.outcome import Outcome
 from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.coursework.saving import write_whole
 from evalhelpers.errors import InputError
 
@@ -28,7 +28,7 @@ class CourseFolder:
         self.keys = self.instructor / "keys"
         self._course = self.instructor / "course.json"
         self._papers = self.instructor / "papers"
-        self._outcomes = self.instructor / "results"
+        self._results = self.instructor / "results"
 
     def begin(self) -> None:
         """Make the folder and its secret, unless they are there."""
@@ -69,15 +69,15 @@ class CourseFolder:
     def save_paper(self, paper: Paper) -> None:
         _store(self._papers / f"week{paper.week}" / f"{paper.code}.json", paper._asdict())
 
-    def outcomes(self) -> dict[str, Outcome]:
+    def results(self) -> dict[str, UploadResult]:
         remedy = "Delete it, and grade its submission again."
         return {
-            path.stem: Outcome(**_stored(path, Outcome._fields, remedy))
-            for path in sorted(self._outcomes.glob("*.json"))
+            path.stem: UploadResult(**_stored(path, UploadResult._fields, remedy))
+            for path in sorted(self._results.glob("*.json"))
         }
 
-    def save_outcome(self, outcome: Outcome) -> None:
-        _store(self._outcomes / f"{outcome.digest}.json", outcome._asdict())
+    def save_result(self, result: UploadResult) -> None:
+        _store(self._results / f"{result.digest}.json", result._asdict())
 
 
 def write(path: Path, text: str) -> None:

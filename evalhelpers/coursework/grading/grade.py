@@ -12,12 +12,12 @@ from joblib import cpu_count
 from tqdm import tqdm
 
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
+from evalhelpers.coursework.grading.autograder import Autograder
 from evalhelpers.coursework.grading.folder import CourseFolder
+from evalhelpers.coursework.grading.gradebook import Gradebook
 from evalhelpers.coursework.grading.kernel import Limits
-from evalhelpers.coursework.grading.marking import Marking
-from evalhelpers.coursework.grading.outcome import Outcome
 from evalhelpers.coursework.grading.reports import write_reports
-from evalhelpers.coursework.grading.standings import Standings
+from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.coursework.grading.uploads import Upload, find_uploads
 from evalhelpers.errors import InputError
 
@@ -28,7 +28,7 @@ class Graded(NamedTuple):
     marked: int
     kept: int
     failed: int
-    troubles: list[tuple[str, str]]
+    flagged: list[tuple[str, str]]
 
 
 def grade(
@@ -48,36 +48,34 @@ def grade(
     }
     handed_in = {(paper.student, paper.week) for paper in owners.values() if paper}
     assignments = {number: course.assignment(number) for number in {at for _, at in handed_in}}
-    earlier, waiting, kept = course.outcomes(), [], 0
+    earlier, waiting, kept = course.results(), [], 0
     for digest, copies in uploads.items():
         upload, paper = copies[0], owners[digest]
-        outcome = earlier.get(digest, Outcome(digest))
-        outcome = outcome._replace(files=sorted({*outcome.files, *(each.file for each in copies)}))
+        result = earlier.get(digest, UploadResult(digest))
+        result = result._replace(files=sorted({*result.files, *(each.file for each in copies)}))
         if paper is None:
-            course.save_outcome(outcome._replace(notes=[_refusal(upload)]))
+            course.save_result(result._replace(notes=[_refusal(upload)]))
             continue
-        sent_for = sorted({*outcome.sent_for, week or _usual_week(paper, handed_in)})
-        outcome = outcome._replace(student=paper.student, week=paper.week, sent_for=sent_for)
+        sent_for = sorted({*result.sent_for, week or _usual_week(paper, handed_in)})
+        result = result._replace(student=paper.student, week=paper.week, sent_for=sent_for)
         rules = _rules(assignments[paper.week], limits)
         if upload.fault:
-            course.save_outcome(outcome._replace(notes=[upload.fault]))
-        elif outcome.rules == rules or week not in (None, paper.week):
-            course.save_outcome(outcome)
-            kept += bool(outcome.marks)
+            course.save_result(result._replace(notes=[upload.fault]))
+        elif result.rules == rules or week not in (None, paper.week):
+            course.save_result(result)
+            kept += bool(result.marks)
         else:
             others = sum(code in papers for code in upload.codes) > 1
             notes = ["It holds cells from another student's or week's notebook."] * others
-            marking = Marking(upload.cells, paper, assignments[paper.week])
-            waiting.append((outcome._replace(notes=notes, rules=rules), marking))
+            autograder = Autograder(upload.cells, paper, assignments[paper.week])
+            waiting.append((result._replace(notes=notes, rules=rules), autograder))
     failed = _mark_all(waiting, course, limits, jobs or cpu_count())
-    standings = Standings(students, list(course.outcomes().values()))
-    write_reports(standings, course)
-    troubles = [
-        (trouble.files, trouble.text)
-        for trouble in standings.troubles()
-        if trouble.digest in uploads
+    gradebook = Gradebook(students, list(course.results().values()))
+    write_reports(gradebook, course)
+    flagged = [
+        (upload.files, upload.text) for upload in gradebook.flagged() if upload.digest in uploads
     ]
-    return Graded(len(waiting) - failed, kept, failed, troubles)
+    return Graded(len(waiting) - failed, kept, failed, flagged)
 
 
 def _uploads(source: Path, course: CourseFolder) -> dict[str, list[Upload]]:
@@ -119,20 +117,20 @@ def _usual_week(paper: Paper, handed_in: set[tuple[str, int]]) -> int:
 
 
 def _mark_all(
-    waiting: list[tuple[Outcome, Marking]], course: CourseFolder, limits: Limits, jobs: int
+    waiting: list[tuple[UploadResult, Autograder]], course: CourseFolder, limits: Limits, jobs: int
 ) -> int:
-    """Each outcome is saved as soon as it is known. Returns how many could not be run."""
+    """Each result is saved as soon as it is known. Returns how many could not be run."""
     cancelled = threading.Event()
 
-    def fails_to_mark(outcome: Outcome, marking: Marking) -> bool:
+    def fails_to_mark(result: UploadResult, autograder: Autograder) -> bool:
         try:
-            marks, notes = marking.run(limits, cancelled)
+            marks, notes = autograder.run(limits, cancelled)
         except Exception as error:
             if not cancelled.is_set():  # With no rules stored, the next run tries again.
                 note = f"It could not be run ({error!r}). Run the command again."
-                course.save_outcome(outcome._replace(notes=[note], rules=""))
+                course.save_result(result._replace(notes=[note], rules=""))
             return True
-        course.save_outcome(outcome._replace(marks=marks, notes=[*outcome.notes, *notes]))
+        course.save_result(result._replace(marks=marks, notes=[*result.notes, *notes]))
         return False
 
     # Threads are enough, since the work is done in the kernels.

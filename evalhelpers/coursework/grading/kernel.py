@@ -19,7 +19,7 @@ from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbgrader.preprocessors import Execute  # type: ignore[import-untyped,unused-ignore]
 
-from evalhelpers.coursework.record import VARIABLE
+from evalhelpers.coursework.progress_file import VARIABLE
 
 POLL_SECONDS = 0.1
 MOST_SOCKET_PATH = 90

@@ -1,4 +1,4 @@
-"""The part of marking that runs in a student's kernel, from nbgrader's test cells."""
+"""The hidden tests, which run in a student's kernel from nbgrader's test cells."""
 
 import json
 import sys

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from evalhelpers.coursework.record import FILE_NAME, VARIABLE, Record
+from evalhelpers.coursework.progress_file import FILE_NAME, VARIABLE, ProgressFile
 
 
 @pytest.fixture
@@ -28,11 +28,11 @@ def test_progress_survives_a_restart(file):
 
 def test_two_open_lessons_keep_each_others_work_and_names_that_they_do_not_know(file):
     file.write_text('{"version": 1, "done": ["from-a-later-lesson"]}')
-    first, second = Record(), Record()
+    first, second = ProgressFile(), ProgressFile()
     first.add("a")
     second.add("b")
     first.add("c")
-    assert Record().done() == {"a", "b", "c", "from-a-later-lesson"}
+    assert ProgressFile().done() == {"a", "b", "c", "from-a-later-lesson"}
     assert list(file.parent.iterdir()) == [file]
 
 
@@ -41,37 +41,37 @@ def test_two_open_lessons_keep_each_others_work_and_names_that_they_do_not_know(
 )
 def test_a_damaged_file_is_kept_aside(file, content):
     file.write_bytes(content)
-    record = Record()
-    record.add("a")
-    assert Record().done() == {"a"}
-    assert "damaged" in record.trouble
+    progress = ProgressFile()
+    progress.add("a")
+    assert ProgressFile().done() == {"a"}
+    assert "damaged" in progress.trouble
     assert next(file.parent.glob("*damaged*")).read_bytes() == content
 
 
 def test_a_newer_file_is_left_alone(file):
     file.write_text('{"version": 2}')
-    record = Record()
-    record.add("a")
-    assert (file.read_text(), record.done()) == ('{"version": 2}', {"a"})
+    progress = ProgressFile()
+    progress.add("a")
+    assert (file.read_text(), progress.done()) == ('{"version": 2}', {"a"})
 
 
 def test_a_failed_write_loses_nothing(file, monkeypatch):
-    Record().add("a")
+    ProgressFile().add("a")
 
     def refuse(*_):
         raise PermissionError(13, "Read-only file system")
 
     monkeypatch.setattr(Path, "replace", refuse)
-    record = Record()
-    record.add("b")
-    assert (record.done(), Record().done()) == ({"a", "b"}, {"a"})
-    assert "Read-only" in record.trouble
+    progress = ProgressFile()
+    progress.add("b")
+    assert (progress.done(), ProgressFile().done()) == ({"a", "b"}, {"a"})
+    assert "Read-only" in progress.trouble
 
 
 def test_the_tests_neither_see_nor_touch_a_students_file(file, monkeypatch):
-    Record().add("a")
+    ProgressFile().add("a")
     monkeypatch.setenv(VARIABLE, "")
-    record = Record()
-    record.add("b")
-    assert record.done() == {"b"}
+    progress = ProgressFile()
+    progress.add("b")
+    assert progress.done() == {"b"}
     assert json.loads(file.read_text())["done"] == ["a"]

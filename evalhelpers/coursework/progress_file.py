@@ -16,7 +16,7 @@ FILE_NAME = "evalhelpers_progress.json"
 VARIABLE = "EVALHELPERS_PROGRESS"
 
 
-class Record:
+class ProgressFile:
     """`trouble` says why the file is not being kept up to date, if it is not."""
 
     def __init__(self) -> None:

@@ -17,8 +17,8 @@ class Mark(TypedDict):
     mistake: str | None
 
 
-class Outcome(NamedTuple):
-    """`digest` is of the content, so identical `files` share an outcome.
+class UploadResult(NamedTuple):
+    """`digest` is of the content, so identical `files` share a result.
 
     `marks` is empty if it could not be marked, and `student` if nothing shows whose it is.
     `rules` is a digest of the problems and limits that it was marked under. `sent_for` lists the

@@ -9,11 +9,11 @@ import nbformat
 from nbgrader.utils import determine_grade  # type: ignore[import-untyped,unused-ignore]
 
 from evalhelpers.coursework.feedback import Feedback
-from evalhelpers.coursework.grading import handout, marker
+from evalhelpers.coursework.grading import handout, hidden_tests
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.kernel import Kernel, KernelLostError, Limits
-from evalhelpers.coursework.grading.outcome import Mark
 from evalhelpers.coursework.grading.problem import Problem
+from evalhelpers.coursework.grading.upload_result import Mark
 
 START_SECONDS = 120
 MOST_RESTARTS = 10
@@ -23,7 +23,7 @@ WHOLE_NOTEBOOK = 10
 notebooks: Any = nbformat
 
 
-class Marking:
+class Autograder:
     """A cell that ends the kernel is left out, and the rest are run again in a new one."""
 
     def __init__(self, cells: list[str], paper: Paper, assignment: Assignment) -> None:
@@ -47,9 +47,9 @@ class Marking:
         while len(self._marks) < len(self._problems):
             kernel = Kernel(limits, cancelled)
             with kernel.running() as folder:
-                marker.leave_paper(folder, self._paper, self._assignment)
+                hidden_tests.leave_paper(folder, self._paper, self._assignment)
                 if failure := kernel.run(
-                    _code(f"{marker.FIRST_CELL}\n{self._data}"), START_SECONDS
+                    _code(f"{hidden_tests.FIRST_CELL}\n{self._data}"), START_SECONDS
                 ):
                     raise RuntimeError(f"Setting up {failure}")
                 if self._run_cells(kernel, limits.seconds):
@@ -86,7 +86,9 @@ class Marking:
 
     def _run_tests(self, kernel: Kernel, seconds: int) -> None:
         for problem in self._problems[len(self._marks) :]:
-            cell = notebooks.from_dict(handout.grade_cell(problem, marker.source_of_test(problem)))
+            cell = notebooks.from_dict(
+                handout.grade_cell(problem, hidden_tests.source_of_test(problem))
+            )
             try:
                 self._record(problem, cell, kernel.run(cell, seconds))
             except KernelLostError as lost:
@@ -96,12 +98,12 @@ class Marking:
     def _record(self, problem: Problem, cell: Any, failure: str | None) -> None:
         results = [out.data for out in cell.outputs if out.output_type == "execute_result"]
         # nbgrader gives full marks to a test cell that shows nothing, so silence must not reach it.
-        if failure or len(results) != 1 or marker.REPORT not in results[0]:
+        if failure or len(results) != 1 or hidden_tests.REPORT not in results[0]:
             text = f"When it was tested, `{problem.variable}` {failure or 'gave no result'}."
             points, feedback = 0.0, Feedback("error", text)
             self._notes.append(text)
         else:
-            points, feedback = determine_grade(cell)[0], Feedback(**results[0][marker.REPORT])
+            points, feedback = determine_grade(cell)[0], Feedback(**results[0][hidden_tests.REPORT])
         if feedback.verdict == "blank":
             causes = [at for at in self._failures if _defines(self._submitted[at - 1], problem)]
             feedback = Feedback("error", self._failure(causes[-1])) if causes else feedback
