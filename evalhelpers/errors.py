@@ -21,7 +21,8 @@ class _Explained(Exception):
         if self.__cause__:  # It may have come from the user's own model or metric.
             frames += traceback.extract_tb(self.__cause__.__traceback__)
         lines = [_quoted(frame) for frame in frames if _is_users(frame.filename)]
-        return [*lines, f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
+        kind = "InputError" if isinstance(self, InputError) else "GoldenRuleError"
+        return [*lines, f"\x1b[31m{kind}\x1b[0m: {self}"]
 
 
 def _is_users(file: str) -> bool:

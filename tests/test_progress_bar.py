@@ -1,7 +1,9 @@
+import sys
 import time
 from pathlib import Path
 
 import nbformat
+import pytest
 from sklearn.dummy import DummyRegressor
 
 import evalhelpers as eh
@@ -14,11 +16,13 @@ def test_quick_work_shows_nothing(quantities, capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_bar_appears_during_a_slow_first_fit(monkeypatch, capsys):
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_bar_appears_during_a_slow_first_fit_but_not_in_a_log(monkeypatch, capsys, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setattr(progress_bar, "DELAY_SECONDS", 0.01)
     with progress_bar.progress_bar(3, "Folds"):
         time.sleep(0.6)
-    assert "0/3" in capsys.readouterr().err
+    assert ("0/3" in capsys.readouterr().err) == terminal
 
 
 def test_a_notebook_keeps_no_trace_of_it():

@@ -60,7 +60,9 @@ def refuse_frozen(fresh: Model, rows: int, *, rows_are_new: bool) -> None:
         copies = getattr(type(each), "__sklearn_clone__", BaseEstimator.__sklearn_clone__)
         if copies is BaseEstimator.__sklearn_clone__ or not _stays_fitted(each):
             continue
-        saw_targets = hasattr(each, "predict") or get_tags(each).target_tags.required
+        saw_targets = get_tags(each).target_tags.required or any(
+            hasattr(each, name) for name in ("predict", "get_support")
+        )
         if each in (fresh, last) or (
             not rows_are_new and (saw_targets or rows in rows_counted(each))
         ):

@@ -29,9 +29,10 @@ def refuse_unclear_needs(metric: Metric) -> None:
     def with_doubt(doubt: Array) -> float:
         return trial(metric.function, y.copy(), np.abs(said - doubt), **metric.options)
 
-    # None of these changes a label. The second reverses the ranking, and the third is unsure.
-    rising = np.arange(1, 9)
-    sure, reordered, unsure = map(with_doubt, (1e-12 * rising, 1e-6 * rising[::-1], 0.05 * rising))
+    # None of these changes a label. The second spoils the ranking, and the third is unsure.
+    wrong = y != said
+    doubts = 1e-12 * (1 + wrong), 1e-6 * (2 - wrong), np.full(len(y), 0.45)
+    sure, reordered, unsure = map(with_doubt, doubts)
     second = [*signature(metric.function).parameters, "", ""][1].lower()
     named_as_labels = any(word in second for word in ("pred", "label", "hat", "guess"))
     if abs(sure - reordered) > 1e-3 * abs(sure) + 1e-4 or (

@@ -2,6 +2,7 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy import stats
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import evalhelpers as eh
@@ -23,6 +24,14 @@ RESULTS = {
     "numbers": lambda X, y: eh.complexity_curve(Ridge(), "alpha", [100, 0.01, 1], X, y),
     "words": lambda X, y: eh.complexity_curve(Ridge(), "solver", ["svd", "lsqr"], X, y),
     "learning": lambda X, y: eh.learning_curve(Ridge(), X, y),
+    "slices": lambda X, y: eh.scores(
+        eh.Predictions(y > 0, X[:, 0] > 0), [eh.f1, "accuracy"], by=X[:, 1]
+    ),
+    "one slice": lambda X, y: eh.scores(eh.Predictions(y, X[:, 0])),
+    "scores alone": lambda X, y: eh.Predictions(y > 0, y_score=X[:, 0]),
+    "models": lambda X, y: eh.compare_models({"a": Ridge(), "b": Ridge(50)}, X, y),
+    "random": lambda X, y: eh.random_search(Ridge(), {"alpha": stats.loguniform(1, 9)}, X, y),
+    "two metrics": lambda X, y: eh.cross_validate(Ridge(), X, y, metric=[eh.mae, eh.r2]),
     "bias": lambda X, y: eh.bias_variance(LogisticRegression(), X, y > 0, rounds=5),
 }
 

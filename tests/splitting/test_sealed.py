@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, mean_squared_error, roc_auc_score
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
@@ -111,3 +113,38 @@ def test_positive_picks_the_column(two_classes, positive):
         _ = part.predict(model).y_score
     with pytest.raises(eh.InputError, match="no predict_proba"):
         part.score(machine, eh.logistic_loss, positive=positive)
+
+
+def test_once_unsealed_it_scores_anything(parts):
+    score(parts, Ridge())
+    test = parts.test.unseal("to compare")
+    assert score(parts, Ridge(alpha=9)) == test.score(
+        Ridge(alpha=9).fit(parts.train.X, parts.train.y)
+    )
+    assert parts.test.X is test.X
+
+
+@pytest.mark.parametrize(
+    "at",
+    [
+        lambda model, cut: FixedThresholdClassifier(model, threshold=cut),
+        lambda model, cut: FixedThresholdClassifier(FrozenEstimator(model), threshold=cut),
+        lambda model, cut: make_pipeline(
+            model[0], FixedThresholdClassifier(model[1], threshold=cut)
+        ),
+    ],
+)
+def test_the_same_model_may_be_tested_at_one_threshold(two_classes, at):
+    parts = eh.split(*two_classes)
+    rows = parts.train.X, parts.train.y
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(*rows)
+    look = parts.test.predict(model, positive="well")
+    assert parts.test.score(at(model, 0.9).fit(*rows)) == look.at(0.9).score()
+    assert parts.test.score(model) == look.score()
+    with pytest.raises(eh.GoldenRuleError, match=r"threshold of 0\.9"):
+        parts.test.score(at(model, 0.3).fit(*rows))
+
+
+def test_it_cannot_be_trained_on(parts):
+    with pytest.raises(eh.GoldenRuleError, match="X is the sealed test set"):
+        eh.cross_validate(Ridge(), parts.test)

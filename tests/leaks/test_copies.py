@@ -1,10 +1,12 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import OneHotEncoder
 
 import evalhelpers as eh
 
@@ -88,3 +90,27 @@ def test_heavy_and_uneven_copying(two_classes, random):
         rows = random.integers(len(y), size=5 * len(y))
         with pytest.warns(eh.LeakageWarning):
             eh.split(X[rows], y[rows])
+
+
+@pytest.mark.parametrize("rows", [300, 30_000])
+@pytest.mark.parametrize("kind", ["wide", "wide answers", "words", "one-hot"])
+def test_copies_in_wide_and_sparse_tables(kind, rows, random):
+    X = {
+        "wide": lambda: pd.DataFrame(random.normal(size=(rows, 100))),
+        "wide answers": lambda: random.integers(2, size=(rows, 150)),
+        "words": lambda: sparse.random_array((rows, 3000), density=0.01, rng=random, format="csr"),
+        "one-hot": lambda: OneHotEncoder().fit_transform(random.integers(30, size=(rows, 9))),
+    }[kind]()
+    y, again = random.integers(2, size=rows), np.arange(rows + 20) % rows
+    eh.split(X, y)
+    with pytest.warns(eh.LeakageWarning, match="20 of the"):
+        eh.split(X.iloc[again] if kind == "wide" else X[again], y[again])
+
+
+@pytest.mark.parametrize("rows", [500, 40_000])
+@pytest.mark.parametrize("categories", [1, 3, 5])
+def test_one_hot_rows_that_repeat_by_chance_raise_no_alarm(rows, categories, random):
+    X = OneHotEncoder().fit_transform(random.geometric(0.15, (rows, categories)))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        eh.split(X, random.integers(2, size=rows))
+    assert not caught

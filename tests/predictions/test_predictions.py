@@ -1,0 +1,264 @@
+import pickle
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
+from sklearn.model_selection import RepeatedKFold, StratifiedKFold, cross_val_predict
+from sklearn.svm import LinearSVC
+
+import evalhelpers as eh
+from evalhelpers.predictions.class_scores import untied
+
+FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+LEVELS = ["low", "medium", "high"]
+
+
+@pytest.fixture
+def forecasts(random):
+    y = np.where(random.random(200) < 0.3, "ill", "well")
+    return y, special.expit(2 * (y == "ill") - 1 + random.normal(size=200))
+
+
+@pytest.mark.parametrize("form", ["column", "matrix", "named columns", "list"])
+def test_probabilities_from_anywhere_score_as_in_scikit_learn(forecasts, form):
+    y, p = forecasts
+    given = {
+        "column": pl.Series(p),
+        "matrix": np.column_stack([p, 1 - p]),
+        "named columns": pd.DataFrame({"well": 1 - p, "ill": p}),
+        "list": p.tolist(),
+    }[form]
+    look, ill = eh.Predictions(y, y_score=given, positive="ill"), y == "ill"
+    assert look.score([eh.roc_auc, eh.logistic_loss, eh.brier, eh.f1]) == pytest.approx(
+        {
+            "ROC AUC": metrics.roc_auc_score(ill, p),
+            "logistic loss": metrics.log_loss(ill, p),
+            "Brier score": metrics.brier_score_loss(ill, p),
+            "F1": metrics.f1_score(ill, p >= 0.5),
+        }
+    )
+    assert look.y_score == pytest.approx(p)
+    assert look.score(eh.recall, positive="well") == metrics.recall_score(~ill, p < 0.5)
+
+
+@pytest.mark.parametrize("threshold", [0, 0.2, 0.77, np.inf])
+def test_a_threshold_relabels_the_rows_and_leaves_the_original(forecasts, threshold):
+    y, p = forecasts
+    look = eh.Predictions(y, y_score=p, positive="ill")
+    before = look.y_pred.copy()
+    moved = look.at(threshold)
+    assert moved.y_pred.tolist() == np.where(p >= threshold, "ill", "well").tolist()
+    assert moved.score(eh.recall) == metrics.recall_score(y == "ill", p >= threshold)
+    assert moved.score(eh.roc_auc) == look.score(eh.roc_auc)
+    assert look.y_pred.tolist() == before.tolist()
+
+
+def test_a_score_equal_to_the_threshold_is_positive_in_any_precision():
+    for kind in np.float32, np.float64:
+        assert eh.Predictions([1, 0], y_score=kind([0.7, 0.1])).at(0.7).score() == 1
+
+
+def test_raw_scores_rank_and_need_a_threshold_for_labels():
+    look = eh.Predictions([1, 1, 0], y_score=[3, -1, -2])
+    assert (look.score(eh.roc_auc), look.at(0).score(eh.recall)) == (1, 0.5)
+    with pytest.raises(eh.InputError, match=r"\.at\(0\)"):
+        look.score(eh.recall)
+    with pytest.raises(eh.InputError, match="needs probabilities"):
+        look.score(eh.brier)
+
+
+def test_many_classes(random):
+    y, table = random.choice(list("abc"), 90), random.dirichlet([1, 1, 1], 90)
+    look = eh.Predictions(y, y_score=table)
+    assert look.score() == metrics.accuracy_score(y, np.array(list("abc"))[table.argmax(1)])
+    for found in look.score(eh.roc_auc), eh.roc_auc(y, table), look.score("roc_auc_ovr"):
+        assert found == pytest.approx(metrics.roc_auc_score(y, table, multi_class="ovr"))
+    for found in look.score(eh.logistic_loss), eh.logistic_loss(y, table):
+        assert found == pytest.approx(metrics.log_loss(y, table))
+    assert eh.roc_auc(y, table, positive="b") == metrics.roc_auc_score(y == "b", table[:, 1])
+    cut = eh.Predictions(y, y_score=table, positive="b").at(0.2).y_pred
+    rest = np.where(table[:, 0] > table[:, 2], "a", "c")
+    assert cut.tolist() == np.where(table[:, 1] >= 0.2, "b", rest).tolist()
+
+
+def test_quantities_may_be_whole_numbers(random):
+    y, said = random.integers(1000, size=(2, 80))
+    for guess in said, said + 0.5:
+        look = eh.Predictions(y, guess)
+        assert look.score() == pytest.approx(metrics.mean_squared_error(y, guess))
+        assert eh.scores(look, eh.mae).frame()["estimate"][0] == pytest.approx(eh.mae(y, guess))
+        assert "Residuals" in eh.plot(look).alt
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: eh.Predictions([0, 1]), "nothing to score"),
+        (lambda: eh.Predictions([0, 1], [0, 1, 1]), "y_pred has 3"),
+        (lambda: eh.Predictions([0, 1], y_score=[0.2, 0.3, 0.4]), "y_score has 3"),
+        (lambda: eh.Predictions(["a", "b"], y_score=[0.2, 0.3]), "positive="),
+        (lambda: eh.Predictions([0, 1], [0.2, 0.9]).score(eh.roc_auc), "y_score="),
+        (lambda: eh.Predictions([0, 1], [0, 1]).at(0.3), "no scores"),
+        (lambda: eh.Predictions([0, 1], y_score=[0.2, 0.9]).at(20), "from 0 to 1"),
+        (lambda: eh.Predictions([0, 1], [0, 1], groups="who"), "no table"),
+        (lambda: eh.Predictions([0, 1, 2], y_score=[[0.5, 0.5]] * 3), "column for each class"),
+        (lambda: eh.Predictions(np.eye(2), np.eye(2)), "one target"),
+        (lambda: eh.mse([1], [1], sample_weight=[1]), "no sample weights"),
+        (lambda: eh.cross_validate(Ridge(), [[1]], [1], sample_weight=[1]), "no sample weights"),
+    ],
+)
+def test_bad_input(make, cause):
+    with pytest.raises(eh.InputError, match=cause):
+        make()
+
+
+def test_cross_validation_keeps_what_cross_val_predict_gives(two_classes):
+    X, y = two_classes
+    look = eh.cross_validate(LogisticRegression(), X, y, positive="ill").predictions
+    predicted = partial(cross_val_predict, LogisticRegression(), X, y, cv=FOLDS)
+    assert look.y_pred.tolist() == predicted().tolist()
+    assert look.y_score == pytest.approx(predicted(method="predict_proba")[:, 0])
+    for number, (_, rows) in enumerate(FOLDS.split(X, y), start=1):
+        assert look.row[look.fold == number].tolist() == rows.tolist()
+    assert pickle.loads(pickle.dumps(look)).frame().equals(look.frame())
+
+
+def test_predicting_each_row_many_times_adds_no_certainty(quantities):
+    def width(repeats):
+        folds = RepeatedKFold(n_splits=5, n_repeats=repeats, random_state=0)
+        found = eh.interval(
+            eh.mae, eh.cross_validate(Ridge(), *quantities, folds=folds).predictions
+        )
+        return found.high - found.low
+
+    assert width(9) == pytest.approx(width(1), rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [eh.polynomial_classifier(8, lam=1e-6), SGDClassifier("modified_huber", random_state=0)],
+)
+@pytest.mark.parametrize("positive", ["red", "blue"])
+def test_every_road_gives_one_auc(model, positive):
+    points = eh.make_points(200, boundary="parabola")
+    parts = eh.split(points.X, points.y, test=0.5)
+    look = parts.test.predict(model.fit(parts.train.X, parts.train.y), positive=positive)
+    test = parts.test.unseal("to check")
+    p = model.predict_proba(test.X)[:, int(positive == "red")]
+    expected = metrics.roc_auc_score(test.y, model.decision_function(test.X))
+    assert metrics.roc_auc_score(test.y == positive, p) != pytest.approx(expected)
+    assert look.y_score == pytest.approx(p, abs=1e-12)
+    roads = [
+        look.score(eh.roc_auc),
+        test.score(model, "roc_auc", positive=positive),
+        eh.interval(eh.roc_auc, look).estimate,
+        eh.thresholds(look.y_true, look.y_score, positive=positive).roc.area,
+    ]
+    assert roads == pytest.approx([expected] * 4, abs=1e-12)
+
+
+def test_a_reports_table_and_figure_give_one_auc():
+    points = eh.make_points(200, boundary="parabola")
+    found = eh.evaluate(eh.polynomial_classifier(8, lam=1e-6), points.X, points.y, positive="red")
+    assert found.pictured()[1].roc.area == pytest.approx(found.score)
+
+
+@given(st.lists(st.floats(-2000, 2000), min_size=1))
+def test_untying_keeps_the_order_and_the_values(logits):
+    z = np.array([*logits, 50])
+    p = untied(special.expit(z), z)
+    assert p == pytest.approx(special.expit(z), abs=1e-12)
+    assert (np.sign(p[:, None] - p) == np.sign(z[:, None] - z)).all()
+    assert 0 <= p.min() <= p.max() <= 1
+
+
+@pytest.mark.parametrize(
+    "ordered",
+    [
+        lambda values: pd.Series(pd.Categorical(values, LEVELS, ordered=True)),
+        lambda values: pl.Series(values, dtype=pl.Enum(LEVELS)),
+    ],
+)
+def test_categories_keep_their_own_order(ordered, quantities):
+    X, y = quantities[0], ordered([LEVELS[n] for n in np.digitize(quantities[1], [-1, 1])])
+    model, parts = LogisticRegression(), eh.split(X, y)
+    looks = [
+        eh.Predictions(y, y),
+        eh.cross_validate(model, X, y).predictions,
+        eh.cross_validate(model, parts.train).predictions,
+        parts.test.predict(model.fit(parts.train.X, parts.train.y)),
+        eh.evaluate(model, X, y).look,
+    ]
+    for matrix in [eh.confusion(y, y), *(look.confusion() for look in looks)]:
+        assert list(matrix.classes) == LEVELS
+    assert eh.scores(looks[0], by=y).slices == LEVELS
+    assert looks[1].score(eh.logistic_loss) == pytest.approx(
+        metrics.log_loss(looks[1].y_true, looks[1].y_score)
+    )
+
+
+@pytest.mark.parametrize(
+    ("y", "said"),
+    [
+        ([-1, 1], [0, 0]),
+        ([-1, 1], [0, 1]),
+        ([0, 1], [-1, -1]),
+        (["Yes", "No"], ["no", "no"]),
+        (["a", "b", "c"], ["a", "B", "a"]),
+        (["ill", "well"] * 10, ["sick"] * 20),
+        ([1, 2, 3] * 10, [0, 1, 2] * 10),
+    ],
+)
+def test_labels_from_two_codings_are_refused(y, said):
+    for use in eh.accuracy, eh.Predictions, partial(eh.interval, eh.accuracy):
+        with pytest.raises(eh.InputError, match="two ways"):
+            use(y, said)
+
+
+def test_three_classes_from_minus_one_are_no_such_thing():
+    assert eh.accuracy([-1, 0, 1], [0, 0, 0]) == pytest.approx(1 / 3)
+
+
+def test_hinge_loss_gets_the_decision_function(quantities):
+    X, y = quantities[0], np.where(quantities[1] > 0, 1, -1)
+    for model in LinearSVC().fit(X, y), LogisticRegression().fit(X, y):
+        expected = metrics.hinge_loss(y, model.decision_function(X))
+        assert eh.Part(X, y).score(model, metrics.hinge_loss) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda y, p: metrics.roc_auc_score(y, p),
+        lambda y_true, y_pred: metrics.average_precision_score(y_true, y_pred),
+        lambda y_true, y_pred: metrics.log_loss(y_true, y_pred),
+        lambda y, p: np.mean((y - p) ** 2),
+        lambda y, p: np.mean(y == (p > 0.3)),
+    ],
+)
+def test_a_function_of_probabilities_is_asked_about(function, quantities):
+    run = partial(eh.cross_validate, LogisticRegression(), quantities[0], 1 * (quantities[1] > 0))
+    with pytest.raises(eh.InputError, match="labels, or probabilities"):
+        run(metric=function)
+    cv = run(metric=eh.metric("mine", higher_is_better=True, needs="probability")(function))
+    assert cv.pooled == pytest.approx(function(cv.predictions.y_true, cv.predictions.y_score))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda a, b: np.mean(a == b),
+        lambda a, b: 1 - metrics.zero_one_loss(a, b),
+        lambda y_true, y_pred: 1 - np.mean(np.abs(y_true - y_pred)),
+    ],
+)
+def test_a_function_of_labels_is_not(function, quantities):
+    run = partial(eh.cross_validate, LogisticRegression(), quantities[0], 1 * (quantities[1] > 0))
+    assert run(metric=function).scores == pytest.approx(run().scores)
