@@ -8,7 +8,10 @@ from benchmarks.race import HEADER
 SUITES = [
     "metrics",
     "intervals",
+    "slices",
+    "splitting",
     "search",
+    "ensembles",
     "workflow",
     "unmatched",
     "growth",

@@ -129,9 +129,15 @@ def _other_forms(rows: int) -> Iterator[Timing]:
     for form, (make, positive) in forms.items():
         ours, usual = partial(eh.f1, positive=positive), partial(sk.f1_score, pos_label=positive)
         yield _against("scikit-learn", f"f1 of {form}", ours, usual, (make(y), make(guess)))
-    yield _against(
-        "rapidstats", "f1 of booleans", eh.f1, _rapid_count("fbeta"), (y == 1, guess == 1)
-    )
+    rare = np.random.default_rng(0).random((2, rows)) < 0.03
+    for form, given in {
+        "booleans": (y == 1, guess == 1),
+        "floats": (1.0 * y, 1.0 * guess),
+        "rare positives": (1 * rare[0], 1 * (rare[0] | rare[1])),
+        "Series": (pd.Series(y), pd.Series(guess)),
+    }.items():
+        target = 10 if rows == SMALL else 2
+        yield _against("rapidstats", f"f1 of {form}", eh.f1, _rapid_count("fbeta"), given, target)
     many = labelled(rows, classes=10)[:2]
     macro = partial(eh.f1, average="macro"), partial(sk.f1_score, average="macro")
     yield _against("scikit-learn", "macro f1, 10 classes", *macro, many)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from mlxtend.evaluate import bias_variance_decomp
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_classification, make_moons, make_regression
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import fbeta_score, make_scorer
 from sklearn.model_selection import (
     GridSearchCV,
     KFold,
+    ParameterGrid,
     StratifiedKFold,
     cross_val_score,
     learning_curve,
@@ -64,27 +67,53 @@ def timings() -> Iterator[Timing]:
     houses = eh.load("houses").frame().sample(2000, random_state=0)
     rows = eh.Part(houses.drop(columns="price"), houses["price"])
     yield from map(run, _on_houses(rows.X, rows.y))
-    yield run(_bias_and_variance(rows.take(np.arange(300))))
+    yield from map(run, _on_generated_tables())
+    for degree, count in (3, 300), (5, 60), (5, 300), (5, 2000):
+        yield run(_bias_and_variance(rows.take(np.arange(count)), degree))
+
+
+def _on_generated_tables() -> Iterator[Race]:
+    tree = DecisionTreeClassifier(random_state=0)
+    grids: list[Any] = [
+        {"max_depth": [1, 2, 3, 4]},
+        {"max_depth": [2, 4, 8, None], "min_samples_leaf": [1, 5, 20]},
+    ]
+    for (count, kind), grid in product(
+        [(200, np.asarray), (500, np.asarray), (400, pd.DataFrame)], grids
+    ):
+        X, y = make_classification(count, 30, n_informative=8, random_state=count)
+        name = f"tree, {len(ParameterGrid(grid))} cells, {count} × 30 {type(kind(X)).__name__}"
+        yield race(name, tree, grid, eh.Part(kind(X), y), 1, 1)
+    for count, columns in (100, 1), (400, 3), (2000, 4):
+        X, y = make_regression(count, columns, noise=20, random_state=count)
+        pipeline = make_pipeline(PolynomialFeatures(), StandardScaler(), Ridge())
+        grid = {"polynomialfeatures__degree": [1, 2, 3], "ridge__alpha": np.logspace(-2, 3, 8)}
+        yield _of_quantities(
+            f"ridge pipeline, 3 × 8, {count:,} × {columns}", pipeline, grid, (X, y), 4
+        )
+
+
+def _of_quantities(name: str, model: Any, grid: Any, data: tuple[Any, Any], target: float) -> Race:
+    cv = KFold(5, shuffle=True, random_state=0)
+    return Race(
+        name,
+        lambda: eh.grid_search(model, grid, *data, metric=eh.r2).means,
+        lambda: GridSearchCV(model, grid, cv=cv).fit(*data).cv_results_["mean_test_score"],
+        target,
+        tolerance=1e-6,
+    )
 
 
 def _on_houses(X: Any, y: Any) -> Iterator[Race]:
     cv = KFold(5, shuffle=True, random_state=0)
 
-    def searches(name: str, model: Any, grid: Any, rows: int, target: float) -> Race:
-        data = X.head(rows), y.head(rows)
-        return Race(
-            name,
-            lambda: eh.grid_search(model, grid, *data, metric=eh.r2).means,
-            lambda: GridSearchCV(model, grid, cv=cv).fit(*data).cv_results_["mean_test_score"],
-            target,
-            tolerance=1e-6,
-        )
-
     pipeline = make_pipeline(StandardScaler(), PolynomialFeatures(), Ridge())
     wide = {"polynomialfeatures__degree": [1, 2, 3, 4], "ridge__alpha": np.logspace(-2, 3, 20)}
-    yield searches("pipeline, 4 degrees × 20 penalties", pipeline, wide, 500, 4)
+    yield _of_quantities(
+        "pipeline, 4 degrees × 20 penalties", pipeline, wide, (X[:500], y[:500]), 4
+    )
     forest, depths, sizes = RandomForestRegressor(10, random_state=0), [4, 8, 12], [200, 800, 1600]
-    yield searches("forest: grid_search", forest, {"max_depth": depths}, 2000, 1)
+    yield _of_quantities("forest: grid_search", forest, {"max_depth": depths}, (X, y), 1)
     yield Race(
         "forest: cross_validate",
         lambda: eh.cross_validate(forest, X, y, metric=eh.r2).scores,
@@ -125,19 +154,20 @@ def _on_houses(X: Any, y: Any) -> Iterator[Race]:
     )
 
 
-def _bias_and_variance(rows: eh.Part) -> Race:
-    """The same samples, with each library's own way of writing a cubic."""
-    X, y = rows.X[["size"]].to_numpy(float), rows.y.to_numpy(float)
-    cubic = make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression())
+def _bias_and_variance(rows: eh.Part, degree: int) -> Race:
+    """The same samples, with each library's own way of writing a polynomial."""
+    X, y, cut = rows.X[["size"]].to_numpy(float), rows.y.to_numpy(float), 2 * len(rows) // 3
+    theirs = make_pipeline(StandardScaler(), PolynomialFeatures(degree), LinearRegression())
 
     def ours() -> Any:
-        held_out = eh.Part(X[200:], y[200:])
-        found = eh.bias_variance(eh.polynomial_regression(3), X[:200], y[:200], validation=held_out)
+        model, held_out = eh.polynomial_regression(degree), eh.Part(X[cut:], y[cut:])
+        found = eh.bias_variance(model, X[:cut], y[:cut], validation=held_out)
         return found.error, found.bias_plus_noise, found.variance
 
     def peer() -> Any:
         return bias_variance_decomp(
-            cubic, X[:200], y[:200], X[200:], y[200:], loss="mse", num_rounds=200, random_seed=0
+            theirs, X[:cut], y[:cut], X[cut:], y[cut:], loss="mse", num_rounds=200, random_seed=0
         )
 
-    return Race("bias_variance, cubic, 200 rounds: mlxtend", ours, peer, target=5, tolerance=1e-6)
+    name = f"bias_variance, degree {degree}, {len(rows):,} rows: mlxtend"
+    return Race(name, ours, peer, target=5, tolerance=1e-5)

@@ -122,15 +122,22 @@ def _text_labels(items: list[str], name: str) -> Labels:
 
 
 def _numeric_labels(array: Array, name: str) -> Labels:
-    if array.dtype.kind == "f":
+    kind = array.dtype.kind
+    is_one = array.copy() if kind == "b" else array == 1
+    ones = np.count_nonzero(is_one)
+    if ones == np.count_nonzero(array if kind == "b" else array != 0):  # The usual 0 and 1.
+        pair = (False, True) if kind == "b" else (0, 1)
+        if 0 < ones < len(array):
+            return Labels(pair, is_one)
+        return Labels((pair[bool(ones)],), np.zeros(len(array), bool))
+    if kind == "f":
         _refuse_fractions(array, name)
     low, high = array.min().item(), array.max().item()
-    as_label = bool if array.dtype.kind == "b" else int
     if low == high:
-        return Labels((as_label(low),), np.zeros(len(array), bool))
+        return Labels((int(low),), np.zeros(len(array), bool))
     is_high = array == high
     if high - low == 1 or np.count_nonzero(is_high) + np.count_nonzero(array == low) == len(array):
-        return Labels((as_label(low), as_label(high)), is_high)
+        return Labels((int(low), int(high)), is_high)
     if 0 <= low < high < len(array):  # Counting beats sorting.
         whole = array.astype(np.intp, copy=False)
         occurs = np.bincount(whole) > 0

@@ -101,7 +101,12 @@ def value_list(values: object, name: str) -> list[Any]:
 
 
 def _is_finite(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    # float and int come first, as the check for Real is slow.
+    return (
+        isinstance(value, float | int | Real)
+        and not isinstance(value, bool)
+        and math.isfinite(value)
+    )
 
 
 def _span(least: float, most: float) -> str:

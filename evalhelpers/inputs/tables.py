@@ -1,6 +1,7 @@
 """The features, X. A table keeps its kind, since a pipeline may pick its columns by name."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -62,6 +63,9 @@ def refuse_flat_numbers(X: Table, name: str = "X") -> None:
 
 def number_table(values: Any, name: str = "X") -> Floats:
     """A dense table of finite numbers."""
+    is_plain = type(values) is np.ndarray and values.dtype == float and values.ndim == 2
+    if is_plain and values.size and np.isfinite(values).all():
+        return np.ascontiguousarray(values)
     _refuse_masked(values, name)
     if sparse.issparse(values) and math.prod(values.shape) > MOST_CELLS:
         raise InputError(
@@ -90,11 +94,12 @@ def refuse_other_columns(X: Table, other: Table, name: str) -> None:
 
 def take(X: Table, rows: Indices) -> Table:
     """A new table of these rows."""
-    return X.take(rows) if hasattr(X, "iloc") else X[rows]
+    by_rows = type(X) is np.ndarray and X.flags.c_contiguous  # Then take beats indexing.
+    return X.take(rows, axis=0) if by_rows or hasattr(X, "iloc") else X[rows]
 
 
-def take_columns(X: Table, chosen: Indices | slice) -> Table:
-    return X.iloc[:, chosen] if hasattr(X, "iloc") else X[:, chosen]
+def take_columns(X: Table, chosen: Indices) -> Table:
+    return X.take(chosen, axis=1) if hasattr(X, "iloc") else X[:, chosen]
 
 
 def named_column(X: Table, given: Any, name: str) -> Any:
@@ -132,16 +137,23 @@ def columns(X: Table) -> Iterator[Array]:
         yield from plain_array(X, "X").reshape(X.shape[0], -1).T
 
 
-def blocks(X: Table) -> Iterator[tuple[Indices, Array]]:
-    """The columns of a dense table by type: their positions, and their values side by side."""
+def blocks(X: Table, kinds: str = "") -> Iterator[tuple[Indices, Array]]:
+    """The columns of a dense table by type: their positions, and their values side by side.
+
+    A DataFrame's columns of other `kinds`, if any are named, are skipped.
+    """
     if not hasattr(X, "columns"):
         cells = plain_array(X, "X").reshape(X.shape[0], -1)
         yield np.arange(cells.shape[1]), cells
         return
-    types = list(X.dtypes)
-    for dtype in dict.fromkeys(types):
-        chosen = np.flatnonzero([each == dtype for each in types])
-        block = X if len(chosen) == len(types) else take_columns(X, chosen)
+    types = defaultdict(list)
+    for position, dtype in enumerate(X.dtypes):
+        types[dtype].append(position)
+    for dtype, positions in types.items():
+        if kinds and getattr(dtype, "kind", kinds) not in kinds:
+            continue
+        chosen = np.array(positions)
+        block = X if len(types) == 1 else take_columns(X, chosen)
         nullable = hasattr(dtype, "na_value") and dtype.kind in "biuf"
         yield chosen, block.to_numpy(float, na_value=np.nan) if nullable else block.to_numpy()
 
@@ -210,7 +222,7 @@ def _refuse_infinite(X: Table, name: str) -> None:
         places = np.flatnonzero(np.isinf(X.data))
         rows = np.searchsorted(X.indptr, places, side="right") - 1
     else:
-        found = (np.isinf(block) for _, block in blocks(X) if block.dtype.kind == "f")
+        found = (np.isinf(block) for _, block in blocks(X, "f") if block.dtype.kind == "f")
         rows = next((np.nonzero(mask)[0] for mask in found if mask.any()), np.empty(0, np.intp))
     if len(rows):
         raise InputError(

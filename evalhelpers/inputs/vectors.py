@@ -43,7 +43,7 @@ def plain_array(values: object, name: str) -> Array:
     """
     if type(values) is np.ndarray:
         return values
-    if type(values).__module__.startswith("polars.") and hasattr(values, "to_numpy"):
+    if type(values).__module__.startswith(("pandas", "polars")) and hasattr(values, "to_numpy"):
         return np.asarray(values.to_numpy())
     kinds = _cell_types(values) if isinstance(values, list | tuple) else set()
     has_text = any(issubclass(kind, str | bytes) for kind in kinds)

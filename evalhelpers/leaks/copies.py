@@ -10,7 +10,7 @@ from scipy import sparse
 
 from evalhelpers.errors import LeakageWarning, warn
 from evalhelpers.inputs.row_hashes import entry_hashes, hashable, row_hashes
-from evalhelpers.inputs.tables import Table, columns, take, take_columns
+from evalhelpers.inputs.tables import Table, blocks, columns, take, take_columns
 from evalhelpers.inputs.vectors import Array, Floats, Indices
 
 # A row is rare if fewer than this many other rows should equal it by chance.
@@ -66,11 +66,9 @@ def _as_stored(X: Table) -> Table:
 
 def _copied_kinds(tables: Sequence[tuple[Table, Array]]) -> Indices:
     """A number shared by each set of copies and -1 for other rows; empty if nothing is copied."""
-    nothing, X = np.empty(0, np.intp), tables[0][0]
-    if not sparse.issparse(X) and math.prod(X.shape[1:]) > MOST_COLUMNS and len(X.shape) == 2:
-        some = slice(None, None, X.shape[1] // MOST_COLUMNS + 1)  # These few usually settle it.
-        if _all_differ(np.concatenate([row_hashes(take_columns(X, some)) for X, _ in tables])):
-            return nothing
+    nothing = np.empty(0, np.intp)
+    if len(tables) == 1 and not sparse.issparse(tables[0][0]) and _differ_at_a_glance(tables[0][0]):
+        return nothing
     hashes = np.concatenate([row_hashes(X) for X, _ in tables])
     if _all_differ(hashes):
         return nothing
@@ -99,6 +97,16 @@ def _copied_kinds(tables: Sequence[tuple[Table, Array]]) -> Indices:
             return nothing
     found = copied(np.arange(len(repeats)), np.ones(len(repeats)))
     return np.where(found[kinds], kinds, -1) if found.any() else nothing
+
+
+def _differ_at_a_glance(X: Table) -> bool:
+    """Some of a wide table's columns, or which of its cells are 0, usually tell its rows apart."""
+    if len(X.shape) != 2 or X.shape[1] <= MOST_COLUMNS:
+        return False
+    _, cells = next(blocks(X))
+    if cells.itemsize == 1:
+        return _all_differ(row_hashes(np.packbits(cells, axis=1)))
+    return _all_differ(row_hashes(cells[:, :: cells.shape[1] // MOST_COLUMNS + 1]))
 
 
 def _all_differ(hashes: Array) -> bool:

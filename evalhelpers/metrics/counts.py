@@ -75,6 +75,8 @@ class BinaryCounts(NamedTuple):
 
     def ratio(self, top: Array, bottom: Array, *, if_zero: str) -> float:
         """The mean of top / bottom. `if_zero` says why it can fail, with {} for the class."""
+        if len(bottom) == 1 and bottom[0]:
+            return float(top[0] / bottom[0])
         if not bottom.all():
             return undefined(if_zero.format(repr(self.classes[bottom.argmin()])))
         return float((top / bottom) @ self.weights / self.weights.sum())

@@ -29,8 +29,12 @@ class _Polynomial(BaseEstimator):  # type: ignore[misc]
         if not fitting and not hasattr(self, "coef_"):
             raise NotFittedError(f"{self!r} has not been fitted. Call fit first.")
         features = number_table(X)
-        if not fitting and not hasattr(X, "columns") and features.shape[1] == self.n_features_in_:
-            return features  # There are no names to compare, and comparing is slow.
+        if not hasattr(X, "columns"):  # There are no names to compare, and comparing is slow.
+            if fitting:
+                self.__dict__.pop("feature_names_in_", None)
+                self.n_features_in_ = features.shape[1]
+            if features.shape[1] == self.n_features_in_:
+                return features
         try:
             named = X if hasattr(X, "columns") else features
             validate_data(self, named, reset=fitting, skip_check_array=True)

@@ -16,10 +16,10 @@ class Scaling:
     """Centres each column and divides it by its standard deviation."""
 
     def __init__(self, columns: Floats) -> None:
-        self.centre = columns.mean(axis=0)
-        spread = columns.std(axis=0)
+        self.centre = columns.sum(axis=0) / len(columns)
+        spread = np.sqrt(np.square(columns - self.centre).sum(axis=0) / len(columns))
         # A column that is constant but for rounding becomes 0, not magnified noise.
-        constant = np.ptp(columns, axis=0) <= 8 * np.finfo(float).eps * np.abs(self.centre)
+        constant = np.ptp(columns, axis=0) <= 8 * math.ulp(1) * np.abs(self.centre)
         self.spread = np.where(constant, np.inf, spread)
 
     def __call__(self, columns: Floats) -> Floats:

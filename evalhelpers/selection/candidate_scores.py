@@ -105,7 +105,7 @@ def score_candidates(
     scorers.refuse_no_direction()
     check_jobs(jobs)
     models, folds = [experiment.fresh(settings) for settings in grid], experiment.folds.count
-    entrants = candidates(models, grid, whole="model" in scorers.needs)
+    entrants = candidates(models, grid)
     order = sorted(range(len(grid)), key=lambda place: entrants[place].turn)
     # Several batches per worker keep all of them busy; larger ones share more of their fits.
     size = (
@@ -153,7 +153,10 @@ def score_candidates(
 
 def _try(fitter: FoldFitter, candidate: Candidate, scorers: Scorers) -> list[FoldScores]:
     """Its scores on the held-out rows and, if those are kept, on the training rows."""
-    model, transformed = fitter.fit(candidate)
+    if "model" in scorers.needs:  # Such a scorer may look inside it, so it gets the real thing.
+        model, transformed = fitter.fit_whole(candidate)
+    else:
+        model, transformed = fitter.fit(candidate)
     sides = (transformed.held_out, fitter.held_out), (transformed.train, fitter.train)
     return [
         scorers.score(predict(model, X, rows.truth, scorers.needs, spare=False), model, rows)

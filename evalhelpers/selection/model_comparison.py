@@ -75,10 +75,13 @@ class ModelComparison(Result):
     def summary(self) -> list[str]:
         cv, gap = self.results[self.best], next(iter(self.differences.values()))
         close = [name for name in self.differences if name not in self.behind]
+        verdicts = {
+            "It beats {} by more than luck.": self.behind,
+            "These rows cannot tell it from {}.": close,
+        }
         return [
             f"Scored on {cv.method}. Best {cv.metric.name}: {self.best!r}, with {show(cv.mean)}.",
-            *[f"It beats {listing(self.behind)} by more than luck."] * bool(self.behind),
-            *[f"These rows cannot tell it from {listing(close)}."] * bool(close),
+            *(words.format(listing(names)) for words, names in verdicts.items() if names),
             f"Each difference in {cv.metric.name} from the best has its {gap.name}.",
         ]
 

@@ -4,6 +4,7 @@ import threading
 import joblib
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn import ensemble
 from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_selection import SelectKBest, mutual_info_classif
@@ -11,6 +12,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import evalhelpers as eh
 
@@ -108,3 +110,25 @@ def test_one_ensemble_serves_every_size_with_grid_search_cvs_scores(model, quant
     found = eh.grid_search(pipeline, grid, X, y, folds=FOLDS, metric=scoring)
     assert found.means == pytest.approx(expected.cv_results_["mean_test_score"], rel=1e-12)
     assert len(fits) == 3 * 2 + 1
+
+
+@pytest.mark.parametrize(
+    "kind", [np.asarray, sparse.csr_array, lambda X: np.tile(X, 20) + np.eye(60)]
+)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_one_ridge_serves_every_penalty_with_grid_search_cvs_scores(quantities, kind, intercept):
+    X, y = kind(quantities[0]), quantities[1]
+    model, grid = Ridge(fit_intercept=intercept), {"alpha": [30, 0.1, 3, 3]}
+    expected = GridSearchCV(model, grid, cv=FOLDS).fit(X, y).cv_results_["mean_test_score"]
+    found = eh.grid_search(model, grid, X, y, folds=FOLDS, metric=eh.r2)
+    assert found.means == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_trees_get_grid_search_cvs_scores(two_classes, random, gaps):
+    X, y = two_classes
+    X = np.where(random.random(X.shape) < gaps, np.nan, X)
+    model, grid = DecisionTreeClassifier(random_state=0), {"max_depth": [1, 3, None]}
+    expected = GridSearchCV(model, grid, cv=FOLDS, scoring="roc_auc").fit(X, y).cv_results_
+    found = eh.grid_search(model, grid, X, y, folds=FOLDS, metric=eh.roc_auc, positive="ill")
+    assert found.means == pytest.approx(expected["mean_test_score"])

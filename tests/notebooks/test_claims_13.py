@@ -73,9 +73,9 @@ def test_the_bikes_get_harder_with_each_leak_removed(seed):
     def folds(X, **options):
         return eh.cross_validate(forest(seed), X, train.y, metric=eh.mae, seed=seed, **options)
 
-    shuffled, forward = folds(train.X), folds(train.X, time=bikes.time[rows])
+    shuffled, forward = folds(train.X, time=False), folds(train.X)
     on_test = parts.test.score(forest(seed).fit(train.X, train.y), eh.mae)
-    assert folds(bikes.X.loc[rows]).mean < 2
+    assert folds(bikes.X.loc[rows], time=False).mean < 2
     assert shuffled.scores.max() < forward.scores.min() < on_test < forward.scores.max()
     assert on_test > 1.6 * shuffled.mean
 

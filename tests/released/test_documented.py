@@ -82,7 +82,7 @@ ATTRIBUTES = {
     "parts": "train validation test.score test.predict test.unseal frame",
     "parts.train.take([0, 1])": "X y __len__ take score predict",
     "eh.split(X, y).test.unseal(reason='to look')": "X y __len__ take score predict",
-    "parts.validation.predict(classifier.fit(X, labels))": "y_true y_pred y_score",
+    "eh.Part(X, labels).predict(classifier.fit(X, labels))": "y_true y_pred y_score",
     "eh.find_leaks(parts, groups=groups, time=time)": "found frame",
     "eh.cross_validate(line, X, y, groups=groups)": "scores mean pooled frame",
     "eh.grid_search(line, grid, X, y, time=time)": "best_params best_score best_model means ties "
