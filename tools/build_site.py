@@ -31,14 +31,14 @@ def clear(out: Path) -> None:
             entry.unlink()
 
 
-def build(out: Path) -> int:
+def build(out: Path, chosen: list[Path]) -> int:
     clear(out)
-    live = export_live_figures(lessons(), out)
+    live = export_live_figures(chosen, out)
     # GitHub Pages would otherwise drop the folders whose names start with an underscore.
     (out / ".nojekyll").touch()
     with tempfile.TemporaryDirectory() as scratch:
         sources, doctrees = Path(scratch, "sources"), Path(scratch, "doctrees")
-        write_sources(sources, out, live)
+        write_sources(sources, out, live, chosen)
         # myst-nb leaves its working files beside the output folder, so that is in scratch too.
         html = Path(scratch, "html")
         options = ["--fail-on-warning", "--quiet", "-c", ROOT / "docs", "-d", doctrees]
@@ -54,4 +54,13 @@ if __name__ == "__main__":
     parser.add_argument(
         "out", nargs="?", type=Path, default=ROOT / "build" / "site", help="default: build/site"
     )
-    sys.exit(build(parser.parse_args().out.resolve()))
+    parser.add_argument(
+        "--only",
+        nargs="*",
+        type=int,
+        metavar="LESSON",
+        help="for a quick look: build these lessons, and only the headings of the others",
+    )
+    given = parser.parse_args()
+    wanted = [each for each in lessons() if given.only is None or int(each.name[:2]) in given.only]
+    sys.exit(build(given.out.resolve(), wanted))

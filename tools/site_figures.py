@@ -18,6 +18,8 @@ from evalhelpers.locations import DATA
 
 PACKAGE = Path(eh.__file__).parent
 LIVE = "live"
+# No live figure can import these, by the layers in pyproject.toml.
+NOT_IN_FRAMES = {"cli.py", "course.py", "coursework", "draw.py", "report"}
 LIVE_ELEMENT = re.compile(r'<eh-live\b[^>]*?\bdata-name="(\w+)".*?</eh-live>', re.DOTALL)
 INLINE_IMAGE = re.compile(r'(<img\b[^>]*?\bsrc=")data:image/png;base64,([^"]+)("[^>]*>)')
 
@@ -64,7 +66,8 @@ def _export(name: str, parent: Path) -> None:
 def _fingerprint() -> str:
     digest = hashlib.sha256(f"{version('matplotlib')} {version('scikit-learn')}".encode())
     for path in sorted([*PACKAGE.rglob("*.py"), *DATA.glob("*.csv.gz")]):
-        digest.update(path.read_bytes())
+        if NOT_IN_FRAMES.isdisjoint(path.relative_to(PACKAGE.parent).parts):
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 
 

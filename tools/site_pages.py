@@ -26,6 +26,7 @@ BESIDE_THE_LESSONS = ["docs/which_metric.md", "docs/glossary.md", "docs/teaching
 THE_PACKAGE = ["docs/reference.md", API]
 # The path in `[text](path#part)` or in `[label]: path`, unless it is a full address.
 LINK = re.compile(r"(\]\(|^\[[^\]\n]+\]: +)(?!\w+:)([^\s)#]+)", re.MULTILINE)
+HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 API_HEADINGS = {
     "datasets": "Data",
     "models": "Models",
@@ -41,7 +42,7 @@ API_HEADINGS = {
 }
 
 
-def write_sources(sources: Path, out: Path, live: dict[str, str]) -> None:
+def write_sources(sources: Path, out: Path, live: dict[str, str], chosen: list[Path]) -> None:
     """Write every page, and every file that a page links to."""
     sidebar = _sidebar()
     wanted = [HOME, *(page for pages in sidebar.values() for page in pages)]
@@ -63,6 +64,8 @@ def write_sources(sources: Path, out: Path, live: dict[str, str]) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         if original.suffix == ".ipynb":
             notebook = read_lesson(original)
+            if original not in chosen:
+                _keep_headings(notebook)
             place_figures(notebook, out, live)
             for cell in notebook.cells:
                 if cell.cell_type == "markdown":
@@ -85,6 +88,13 @@ def _sidebar() -> dict[str, list[str]]:
         "Beside the lessons": [*BESIDE_THE_LESSONS, "data/README.md"],
         "The package": THE_PACKAGE + others,
     }
+
+
+def _keep_headings(notebook: Any) -> None:
+    """Other pages link to them."""
+    prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    prose[0].source = "\n".join(line for cell in prose for line in HEADING.findall(cell.source))
+    notebook.cells = prose[:1]
 
 
 def _fold(cell: Any) -> None:
