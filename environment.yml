@@ -21,5 +21,4 @@ dependencies:
   - tqdm>=4.66,<5
   - pip
   - pip:
-      - jupyterlab-deck>=0.2,<1
       - -e .

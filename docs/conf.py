@@ -1,13 +1,13 @@
 """Sphinx settings. tools/build_site.py lays out the sources and runs the build."""
 
 import re
-from html import escape
 from typing import Any
 
 from docutils import nodes  # type: ignore[import-untyped,unused-ignore]
-from latex2mathml.converter import convert
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
+
+from tools.formulas import mathml
 
 project = "evalhelpers"
 copyright = "2027 The evalhelpers developers"
@@ -39,24 +39,13 @@ html_math_renderer = "mathml"
 
 
 def _inline_math(writer: HTML5Translator, node: nodes.math) -> None:
-    writer.body.append(_mathml(node.astext(), "inline"))
+    writer.body.append(mathml(node.astext(), "inline"))
     raise nodes.SkipNode
 
 
 def _block_math(writer: HTML5Translator, node: nodes.math_block) -> None:
-    writer.body.append(f'<div class="formula">{_mathml(node.astext(), "block")}</div>')
+    writer.body.append(f'<div class="formula">{mathml(node.astext(), "block")}</div>')
     raise nodes.SkipNode
-
-
-def _mathml(latex: str, display: str) -> str:
-    """Browsers draw MathML themselves, so the site needs no script or font for formulas."""
-    markup = convert(latex, display=display)
-    # The converter passes on a command that it does not know as if it were a variable's name.
-    if unknown := re.search(r"\\[A-Za-z]+", markup):
-        raise ValueError(f"latex2mathml does not know {unknown[0]}, in {latex}")
-    # It leaves out the thin space that TeX puts around a function's name.
-    markup = re.sub(r"<mi>(log|ln|exp)</mi>", r'<mo lspace=".17em" rspace=".17em">\1</mo>', markup)
-    return markup.replace("<math ", f'<math alttext="{escape(latex)}" ', 1)
 
 
 def _docstring_as_plain_text(*event: Any) -> None:

@@ -18,13 +18,12 @@ from nbclient import NotebookClient
 from evalhelpers.coursework.progress_file import VARIABLE
 from evalhelpers.locations import lessons
 from tools.coursework_cells import fill_exercises
-from tools.slides import plan_slides
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-KEPT_CELL_METADATA = ("tags", "givens", "exercise")
+KEPT_CELL_METADATA = ("tags", "givens", "exercise", "slide")
 LIVE_KEY = re.compile(r' data-key="[0-9a-f]+"')
 CELL_FILE = re.compile(r"(?m)^.*ipykernel_\d+[/\\]\d+\.py")
 
@@ -39,7 +38,7 @@ def execute(notebook: Any, folder: Path) -> None:
 
 
 def tidy(notebook: Any) -> None:
-    """Remove whatever depends on the machine, the moment or the editor, and mark the slides."""
+    """Remove whatever depends on the machine, the moment or the editor."""
     notebook.metadata = nbformat.from_dict(METADATA)  # type: ignore[no-untyped-call]
     for cell in notebook.cells:
         cell.metadata = {
@@ -60,7 +59,6 @@ def tidy(notebook: Any) -> None:
                 output.data["text/html"] = LIVE_KEY.sub("", output.data["text/html"])
             elif output.output_type == "error":
                 output.traceback = [f"{output.ename}: {output.evalue}"]
-    plan_slides(notebook)
 
 
 def refresh(path: Path) -> None:

@@ -1,58 +1,201 @@
-import shutil
+"""The lecture decks, as a lecturer and a room meet them. They open from a folder, with no server."""
 
-import nbformat
+import re
+
 import pytest
+from playwright.sync_api import expect
 
-from benchmarks.lab import command
 from evalhelpers.locations import lessons
+from evalhelpers.plots.picture import SHOWN_PIXELS_PER_INCH
+from evalhelpers.plots.style import TICK_SIZE
 
-LAST_RUN = """[...jupyterapp.shell.currentWidget.content.model.cells]
-    .findLast((cell) => cell.type === "code").executionCount"""
+CLICKERS = [
+    ("PageDown", "PageUp"),
+    ("ArrowRight", "ArrowLeft"),
+    ("ArrowDown", "ArrowUp"),
+    ("Space", "Shift+Space"),
+    ("Enter", "Backspace"),
+]
 
-# Go to the slide that starts at a cell, and measure it once its formulas and pictures are in.
-MEASURE = """async (index) => {
-    jupyterapp.shell.currentWidget.content.activeCellIndex = index;
-    const first = jupyterapp.shell.currentWidget.content.widgets[index].node;
-    const shown = () => [...document.querySelectorAll(".jp-Cell.jp-deck-mod-visible")];
-    const unset = (cell) => [...cell.querySelectorAll(".jp-RenderedMarkdown")]
-        .some((text) => text.textContent.includes("$"));
-    const ready = () => shown()[0] === first && first.offsetHeight > 0 && !shown().some(unset);
-    for (let wait = 0; wait < 300 && !ready(); wait++) await new Promise(requestAnimationFrame);
-    const all = (selector) => shown().flatMap((cell) => [...cell.querySelectorAll(selector)]);
-    await Promise.all(all("img").map((each) => each.decode()));
-    await new Promise(requestAnimationFrame);
-    const wide = all(".cm-scroller, .jp-RenderedHTMLCommon")
-        .some((each) => each.scrollWidth > each.clientWidth + 1);
-    const scroller = first.closest(".jp-WindowedPanel-outer");
-    const scrolls = scroller.scrollHeight > scroller.clientHeight + 1;
-    const bottom = shown().at(-1).getBoundingClientRect().bottom;
-    return { ready: ready(), wide, scrolls, bottom };
+# What is too small or out of place on the slide in view, in the screen's own pixels.
+FAULTS = """async ([labelPoints, pixelsPerInch]) => {
+    const slide = Reveal.getCurrentSlide(), body = slide.querySelector(".body"), faults = [];
+    const room = body.getBoundingClientRect();
+    const texts = document.createTreeWalker(slide, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        const text = texts.currentNode, owner = text.parentElement, range = new Range();
+        if (!text.data.trim() || !owner.checkVisibility()) continue;
+        // A formula is measured as a whole, since its indices are smaller by design.
+        const style = getComputedStyle(owner.closest("math") ?? owner);
+        const size = parseFloat(style.fontSize) * Reveal.getScale();
+        if (size < (owner.closest("pre, code") ? 18 : 24)) faults.push(`${size} px: ${text.data}`);
+        range.selectNode(text);
+        const box = range.getBoundingClientRect();
+        const limit = body.contains(owner) ? room : new DOMRect(0, 0, innerWidth, innerHeight);
+        const beyond = [limit.left - box.left, box.right - limit.right,
+                        limit.top - box.top, box.bottom - limit.bottom];
+        if (Math.max(...beyond) > 4) faults.push(`overflows: ${text.data}`);
+    }
+    for (const image of slide.querySelectorAll("img")) {
+        await image.decode();
+        const box = image.getBoundingClientRect();
+        const drawn = Math.min(box.width, box.height * image.naturalWidth / image.naturalHeight);
+        const inches = image.getAttribute("width") / pixelsPerInch;
+        const size = labelPoints / 72 * drawn / inches;
+        if (!(size >= 18)) faults.push(`labels of ${size} px: ${image.alt}`);
+        if (box.bottom > room.bottom + 1) faults.push(`overflows: ${image.alt}`);
+    }
+    return faults;
 }"""
 
+each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.stem)
 
-@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
-def test_every_slide_fits_and_its_sliders_are_live(lab, page, lesson):
-    shutil.copy(lesson, lab.folder)
-    cells = nbformat.read(lesson, as_version=4).cells
-    lab.open(page, lesson.name)
-    command(page, "notebook:run-all-cells")
-    assert page.evaluate(LAST_RUN) == sum(cell.cell_type == "code" for cell in cells)
-    command(page, "deck:start")
-    faults = {}
-    for index, cell in enumerate(cells):
-        if "slideshow" in cell.metadata:
-            slide = page.evaluate(MEASURE, index)
-            if not slide["ready"] or slide["wide"] or slide["scrolls"] or slide["bottom"] > 720:
-                faults[cell.id] = slide
-        if cell.source.startswith("eh.explore"):
-            figure = page.locator(".jp-deck-mod-visible eh-live")
-            before = figure.locator("img").get_attribute("alt")
+
+@pytest.fixture
+def open_deck(page, folder):
+    def opened(lesson, query=""):
+        page.goto((folder / "decks" / f"{lesson.stem}.html").as_uri() + query)
+        page.wait_for_function("Reveal.isReady()")
+        return page.evaluate("Reveal.getTotalSlides()")
+
+    return opened
+
+
+def place(page):
+    return page.evaluate("Reveal.getIndices().h")
+
+
+def go_to_slider(page):
+    number = page.evaluate("Reveal.getSlides().findIndex(slide => slide.matches('.live'))")
+    page.evaluate("number => Reveal.slide(number)", number)
+    return number, page.locator(".present").get_by_role("slider").first
+
+
+def faults_in_view(page):
+    return page.evaluate(FAULTS, [TICK_SIZE, SHOWN_PIXELS_PER_INCH])
+
+
+@each_lesson
+def test_offline_a_clicker_reaches_every_slide_and_each_is_legible(page, open_deck, lesson):
+    faults = []
+    page.context.set_offline(True)
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    count = open_deck(lesson)
+    for number in range(count):
+        assert place(page) == number
+        faults += [f"slide {number + 1}: {fault}" for fault in faults_in_view(page)]
+        for figure in page.locator(".present eh-live").all():
+            before = figure.locator("img").get_attribute("src")
             slider = figure.get_by_role("slider").first
             slider.press("ArrowRight" if slider.input_value() == "0" else "ArrowLeft")
-            figure.locator("img").and_(page.get_by_alt_text(before, exact=True)).wait_for(
-                state="detached"
-            )
-            assert slider.is_visible()
-    command(page, "deck:stop")
-    command(page, "kernelmenu:shutdown")
-    assert faults == {}
+            expect(figure.locator("img")).not_to_have_attribute("src", before)
+            faults += faults_in_view(page)
+        page.keyboard.press("PageDown")
+    assert faults == []
+
+
+def test_the_measure_notices_small_type_a_small_figure_and_overflow(page, open_deck):
+    open_deck(lessons()[5])
+    go_to_slider(page)
+    page.add_style_tag(
+        content="h2 { font-size: 23px !important } img { max-height: 300px } "
+        "label { translate: 900px }"
+    )
+    kinds = {fault.split()[0] for fault in faults_in_view(page)}
+    assert kinds == {"23", "labels", "overflows:"}
+
+
+def test_every_clicker_steps_through_every_slide_both_ways(page, open_deck):
+    count = open_deck(lessons()[0])
+    page.evaluate("seen = []; Reveal.on('slidechanged', ({ indexh }) => seen.push(indexh))")
+    for forward, back in CLICKERS:
+        for key in [forward] * (count - 1) + [back] * (count - 1):
+            page.keyboard.press(key)
+        seen = page.evaluate("seen.splice(0)")
+        assert seen == [*range(1, count), *reversed(range(count - 1))], forward
+
+
+def test_every_clicker_still_steps_after_a_slider_was_dragged(page, open_deck):
+    open_deck(lessons()[5])
+    for key, step in [pair for keys in CLICKERS for pair in zip(keys, (1, -1), strict=True)]:
+        number, slider = go_to_slider(page)
+        before, box = slider.input_value(), slider.bounding_box()
+        slider.hover()
+        page.mouse.down()
+        page.mouse.move(box["x"] + box["width"] * (before == "0"), box["y"] + 200)
+        page.mouse.up()
+        expect(slider).not_to_have_value(before)
+        expect(slider).not_to_be_focused()
+        page.keyboard.press(key)
+        assert place(page) == number + step, key
+
+
+def test_a_slider_reached_by_tab_keeps_only_left_and_right(page, open_deck):
+    open_deck(lessons()[5])
+    for key, step in [pair for keys in CLICKERS for pair in zip(keys, (1, -1), strict=True)]:
+        number, slider = go_to_slider(page)
+        slider.focus()
+        before = slider.input_value()
+        if key in ("ArrowLeft", "ArrowRight"):
+            page.keyboard.press(key)
+            assert place(page) == number
+            page.keyboard.press("Escape")
+            before = slider.input_value()
+        page.keyboard.press(key)
+        assert place(page) == number + step, key
+        assert go_to_slider(page)[1].input_value() == before
+
+
+def test_tab_reaches_only_the_slide_in_view(page, open_deck):
+    open_deck(lessons()[5])
+    _, slider = go_to_slider(page)
+    page.keyboard.press("Tab")
+    expect(slider).to_be_focused()
+
+
+def test_the_buttons_step_and_a_reload_keeps_the_place(page, open_deck):
+    open_deck(lessons()[5])
+    for name in ["Next", "Next", "Next", "Previous"]:
+        page.get_by_role("button", name=f"{name} slide").click()
+    expect(page).to_have_url(re.compile("#/3$"))
+    page.reload()
+    page.wait_for_function("Reveal.isReady()")
+    assert place(page) == 2
+
+
+def test_the_speaker_view_shows_the_notes(page, open_deck):
+    open_deck(lessons()[5])
+    with page.expect_popup() as opened:
+        page.keyboard.press("s")
+    notes = opened.value.locator(".speaker-controls-notes")
+    expect(notes).to_contain_text("minutes", timeout=30_000)
+    go_to_slider(page)
+    expect(notes).to_contain_text("Demonstrate")
+
+
+@pytest.mark.parametrize("query", ["", "?print-pdf"])
+def test_it_prints_one_slide_to_a_page(page, open_deck, query):
+    count = open_deck(lessons()[5], query)
+    page.keyboard.press("PageDown")
+    pdf = page.pdf(prefer_css_page_size=True)
+    assert len(re.findall(rb"/Type\s*/Page\b", pdf)) == count
+    assert set(re.findall(rb"/MediaBox \[0 0 (\d+) (\d+)", pdf)) == {(b"960", b"540")}
+    page.emulate_media(media="print")
+    expect(page.locator("section h2:visible")).to_have_count(count - 1)
+
+
+@each_lesson
+def test_axe_finds_nothing_serious(page, open_deck, serious_findings, lesson):
+    open_deck(lesson)
+    # axe-core skips what is hidden, and on paper every slide shows.
+    page.emulate_media(media="print")
+    page.evaluate("Reveal.getSlides().forEach(slide => slide.removeAttribute('aria-hidden'))")
+    assert serious_findings(page) == []
+
+
+def test_axe_finds_nothing_serious_in_the_controls(page, open_deck, serious_findings):
+    open_deck(lessons()[5])
+    go_to_slider(page)
+    page.mouse.move(640, 700)
+    assert serious_findings(page) == []
