@@ -17,7 +17,7 @@ from PIL import Image
 from evalhelpers.plots.picture import SHOWN_PIXELS_PER_INCH
 
 # More white than lies between a title's lines, and less than lies below its last.
-TITLE_GAP_INCHES = 0.14
+TITLE_GAP_INCHES = 0.095
 
 
 @dataclass(frozen=True)

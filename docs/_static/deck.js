@@ -51,6 +51,9 @@ addEventListener(
   true,
 );
 
+// A deck prints as it stands, so reveal.js must not rearrange it for those who ask out of habit.
+if (location.search.includes("print-pdf")) history.replaceState(null, "", location.pathname);
+
 Reveal.initialize({
   width: 1280,
   height: 720,

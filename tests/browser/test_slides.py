@@ -1,4 +1,4 @@
-"""The lecture decks, as a lecturer and a room meet them. They open from a folder, with no server."""
+"""The lecture decks, as a lecturer and a room meet them. They open from a folder."""
 
 import re
 
