@@ -30,8 +30,8 @@ class Cue:
     """What a lesson's structure cannot say about a slide.
 
     `title` and `points` are Markdown. `show` is "all", "method" (the output, and the code without
-    the statements that print it), "output" or "nothing". On an exercise, `again` is the id of the
-    cell whose figure it asks about.
+    the statements that print it), "output" or "nothing". On a question or an exercise, `again`
+    is the id of the cell whose figure it asks about.
     """
 
     title: str = ""
@@ -113,7 +113,14 @@ class Deck:
             return
         points = prose_html("\n".join(f"- {point}" for point in cue.points))
         body = points + exhibit.html if exhibit.kind == "predict" else exhibit.html + points
+        if cue.again:
+            body += self.figure(cue.again).body
         self.add(exhibit.kind, cue.title or exhibit.title or self.section, body)
+
+    def figure(self, cell_id: str) -> Slide:
+        if cell_id not in self.drawn:
+            raise ValueError(f"again must be one of {list(self.drawn)}, not {cell_id!r}.")
+        return self.drawn[cell_id]
 
     def markdown(self, source: str, cues: list[Cue]) -> None:
         parts = blocks(source)
@@ -188,9 +195,7 @@ class Deck:
         if cue and cue.show == "nothing":
             return
         if cue and cue.again:
-            if cue.again not in self.drawn:
-                raise ValueError(f"again must be one of {list(self.drawn)}, not {cue.again!r}.")
-            self.slides.append(replace(self.drawn[cue.again], notes=[]))
+            self.slides.append(replace(self.figure(cue.again), notes=[]))
         _, exercise = find(name)
         title, question = f"Exercise: {exercise.title}", prose_html(exercise.question)
         why = prose_html(exercise.why)

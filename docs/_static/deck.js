@@ -63,7 +63,6 @@ Reveal.initialize({
   display: "flex",
   controls: false,
   hash: true,
-  hashOneBasedIndex: true,
   navigationMode: "linear",
   scrollActivationWidth: null,
   transition: "none",

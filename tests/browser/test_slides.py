@@ -158,7 +158,7 @@ def test_the_buttons_step_and_a_reload_keeps_the_place(page, open_deck):
     open_deck(lessons()[5])
     for name in ["Next", "Next", "Next", "Previous"]:
         page.get_by_role("button", name=f"{name} slide").click()
-    expect(page).to_have_url(re.compile("#/3$"))
+    expect(page).to_have_url(re.compile("#/2$"))
     page.reload()
     page.wait_for_function("Reveal.isReady()")
     assert place(page) == 2
@@ -166,12 +166,14 @@ def test_the_buttons_step_and_a_reload_keeps_the_place(page, open_deck):
 
 def test_the_speaker_view_shows_the_notes(page, open_deck):
     open_deck(lessons()[5])
+    number, _ = go_to_slider(page)
     with page.expect_popup() as opened:
         page.keyboard.press("s")
     notes = opened.value.locator(".speaker-controls-notes")
-    expect(notes).to_contain_text("minutes", timeout=30_000)
-    go_to_slider(page)
-    expect(notes).to_contain_text("Demonstrate")
+    expect(notes).to_contain_text("Demonstrate", timeout=30_000)
+    assert place(page) == number
+    page.keyboard.press("Home")
+    expect(notes).to_contain_text("minutes")
 
 
 @pytest.mark.parametrize("query", ["", "?print-pdf"])
