@@ -8,7 +8,8 @@ each of its exhibits in turn, and a cue beyond the last exhibit makes a slide of
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from html import escape
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -82,13 +83,13 @@ class Deck:
         self.number, self.figures = number, figures
         self.slides: list[Slide] = []
         self.section = ""
-        self.drawn: dict[str, Slide] = {}  # By their cells' ids.
+        self.drawn: dict[str, Exhibit] = {}  # By their cells' ids.
         self.lead_in: list[str] = []  # Notes that wait for the next slide.
 
     def read(self, cell: Any) -> None:
         if name := cell.metadata.get("exercise"):
             if cell.cell_type == "markdown":
-                self.exercise(name, *cues_of(cell))
+                self.exercise(name, next(iter(cues_of(cell)), Cue()))
         elif cell.cell_type == "markdown":
             self.markdown(cell.source, cues_of(cell))
         elif cell.source.startswith("eh.quiz("):
@@ -114,10 +115,14 @@ class Deck:
         points = prose_html("\n".join(f"- {point}" for point in cue.points))
         body = points + exhibit.html if exhibit.kind == "predict" else exhibit.html + points
         if cue.again:
-            body += self.figure(cue.again).body
+            body += self.figure(cue.again).html
+        if not body:
+            raise ValueError(
+                f"it has no exhibit left for the cue {cue.title!r}, which has no points."
+            )
         self.add(exhibit.kind, cue.title or exhibit.title or self.section, body)
 
-    def figure(self, cell_id: str) -> Slide:
+    def figure(self, cell_id: str) -> Exhibit:
         if cell_id not in self.drawn:
             raise ValueError(f"again must be one of {list(self.drawn)}, not {cell_id!r}.")
         return self.drawn[cell_id]
@@ -189,13 +194,13 @@ class Deck:
         for exhibit, cue in zip_longest(exhibits, cues):
             self.show(exhibit or Exhibit("points", ""), cue or Cue())
         if drawn:
-            self.drawn[cell.id] = self.slides[-1]
+            self.drawn[cell.id] = exhibits[-1]
 
-    def exercise(self, name: str, cue: Cue | None = None) -> None:
-        if cue and cue.show == "nothing":
+    def exercise(self, name: str, cue: Cue) -> None:
+        if cue.show == "nothing":
             return
-        if cue and cue.again:
-            self.slides.append(replace(self.figure(cue.again), notes=[]))
+        if cue.again:
+            self.show(self.figure(cue.again), Cue())
         _, exercise = find(name)
         title, question = f"Exercise: {exercise.title}", prose_html(exercise.question)
         why = prose_html(exercise.why)
@@ -204,14 +209,14 @@ class Deck:
             self.choice(title, question, exercise.options, hints)
             self.slides[-1].notes.insert(0, why)
             return
-        solution = exercise.code()
+        solution = "" if cue.show == "output" else code_html(exercise.code())
         if isinstance(exercise, Function):
-            question += code_html(f"{solution.splitlines()[0]}\n    return ...")
+            question += code_html(f"{exercise.code().splitlines()[0]}\n    return ...")
         elif isinstance(exercise, Value):
-            solution = _worked(solution, exercise.reference())
+            solution += _value_html(exercise.reference())
         self.add("question", title, question)
         self.slides[-1].notes += hints
-        self.add("answer", f"Answer: {exercise.title}", code_html(solution) + why)
+        self.add("answer", f"Answer: {exercise.title}", solution + why)
 
     def quiz(self) -> None:
         quiz = next(unit.quiz for unit in units() if unit.number == self.number)
@@ -237,7 +242,10 @@ def _listing(source: str, show: str) -> str:
     lines = source.splitlines()
     for statement in reversed(ast.parse(source).body) if show == "method" else []:
         if "print(" in ast.unparse(statement):
-            del lines[statement.lineno - 1 : statement.end_lineno]
+            start = statement.lineno - 1
+            while start and lines[start - 1].startswith("#"):
+                start -= 1
+            del lines[start : statement.end_lineno]
     return re.sub(r"\n{3,}", "\n\n", USUAL_IMPORT.sub("", "\n".join(lines) + "\n")).strip()
 
 
@@ -252,6 +260,6 @@ def _options(options: Sequence[Option], *, marked: bool) -> Iterator[str]:
     yield "</ol>"
 
 
-def _worked(code: str, value: object) -> str:
+def _value_html(value: object) -> str:
     shown = f"{value:.6g}" if isinstance(value, float) else str(value)
-    return code if code.strip("\"'") == shown else f"{code}\n# {shown}"
+    return f'<pre class="printed">{escape(shown)}</pre>'

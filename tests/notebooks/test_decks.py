@@ -118,10 +118,18 @@ def test_a_cue_chooses_how_much_code_is_shown(slides_of, show, shown):
     assert [words(slide.body) for slide in slides] == shown
 
 
-@pytest.mark.parametrize("cue", [{"titel": "A"}, {"show": "some"}, {"points": "A line"}])
+@pytest.mark.parametrize(
+    "cue", [{"titel": "A"}, {"show": "some"}, {"points": "A line"}, {"again": "no-such-cell"}]
+)
 def test_a_misspelt_cue_is_refused_with_its_place(slides_of, cue):
     with pytest.raises(ValueError, match=f"Lesson 6, cell 2 .*{next(iter(cue))}"):
         slides_of(code("x = 1", **cue))
+
+
+def test_a_cue_whose_exhibit_has_gone_is_refused(slides_of):
+    cell = new_markdown_cell("No formula.", metadata={"slide": [{"title": "A formula"}]})
+    with pytest.raises(ValueError, match="no exhibit left for the cue 'A formula'"):
+        slides_of(cell)
 
 
 def test_printed_text_stays_text(slides_of):

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from evalhelpers.locations import NOTEBOOKS, lessons
+from tools.deck_slides import cues_of
 from tools.refresh_notebooks import tidy
 
 NUMBER = re.compile(r"(?<![\w.])\d[\d,_]*(?:\.\d+)?")
@@ -97,3 +98,22 @@ def test_each_number_in_the_prose_stands_in_the_code_or_its_output(notebook):
             ):
                 unsupported.append(written)
     assert unsupported == []
+
+
+def test_each_number_on_a_slide_stands_in_the_lesson(notebook):
+    """A slide's title and points may only repeat a number, from within three cells of their own."""
+    for place, cell in enumerate(notebook.cells):
+        nearby = " ".join(
+            text
+            for each in notebook.cells[max(0, place - 3) : place + 4]
+            for text in [each.source]
+            + [
+                out.get("text") or out.get("data", {}).get("text/plain", "")
+                for out in each.get("outputs", [])
+            ]
+        )
+        known = {re.sub("[,_]", "", found) for found in NUMBER.findall(nearby)}
+        for cue in cues_of(cell):
+            said = NUMBER.findall(" ".join([cue.title, *cue.points]))
+            numbers = {re.sub("[,_]", "", found) for found in said}
+            assert {n for n in numbers - known if "." in n or int(n) > 12} == set(), cue
