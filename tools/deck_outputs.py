@@ -40,25 +40,27 @@ class Figures:
         image = Image.open(io.BytesIO(base64.b64decode(payload)))
         picture = image.convert("RGB")
         if data.get("text/plain", "").startswith("<Figure: "):
-            inches = int(tag["width"]) / SHOWN_PIXELS_PER_INCH
-            picture = without_title(picture, round(TITLE_GAP_INCHES * image.width / inches))
+            dots_per_inch = image.width * SHOWN_PIXELS_PER_INCH / int(tag["width"])
+            picture = without_title(picture, round(TITLE_GAP_INCHES * dots_per_inch))
         else:  # Plain matplotlib records its resolution.
-            inches = image.width / image.info["dpi"][0]
+            dots_per_inch = image.info["dpi"][0]
         name = f"{hashlib.sha256(payload.encode()).hexdigest()[:12]}.webp"
         self.folder.mkdir(parents=True, exist_ok=True)
         picture.save(self.folder / name, lossless=True)
         alt = tag.get("alt") or output.metadata.get("image/png", {}).get("alt", "")
         return (
             f'<img src="{self.folder.name}/{name}" alt="{escape(alt)}" '
-            f'width="{round(inches * SHOWN_PIXELS_PER_INCH)}">'
+            f'width="{round(picture.width / dots_per_inch * SHOWN_PIXELS_PER_INCH)}">'
         )
 
 
 def without_title(picture: Image.Image, gap: int) -> Image.Image:
-    """Cut off the title, which the slide sets as text, at the first `gap` white rows below it."""
-    inked = np.flatnonzero((np.asarray(picture) < 250).any(axis=(1, 2)))
-    below = inked[1:][np.diff(inked) > gap][0]
-    return picture.crop((0, below - 2, picture.width, min(inked[-1] + 3, picture.height)))
+    """The ink below the first `gap` white rows. The slide sets the title as text."""
+    ink = (np.asarray(picture) < 250).any(axis=2)
+    rows = np.flatnonzero(ink.any(axis=1))
+    top = rows[1:][np.diff(rows) > gap][0]
+    columns = np.flatnonzero(ink[top:].any(axis=0))
+    return picture.crop((columns[0], top, columns[-1] + 1, rows[-1] + 1))
 
 
 def figure_title(source: str) -> str:

@@ -73,6 +73,13 @@ Reveal.initialize({
 }).then(() => {
   // As an "application", the deck would switch off a screen reader's own ways of reading.
   Reveal.getRevealElement().removeAttribute("role");
+  // A slider would change length under the pointer if its value had no room kept for it.
+  for (const figure of document.querySelectorAll("eh-live")) {
+    const values = figure.querySelectorAll(".eh-live-value");
+    JSON.parse(figure.dataset.frames).controls.forEach(({ texts }, number) => {
+      values[number].style.width = `${Math.max(...texts.map((text) => text.length))}ch`;
+    });
+  }
 });
 
 for (const button of document.querySelectorAll("nav button")) {
