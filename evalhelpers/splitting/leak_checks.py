@@ -22,7 +22,7 @@ from evalhelpers.splitting.splits import Split
 
 MOST_SPARSE_COLUMNS = 200
 
-Kind = Literal["copied rows", "shared groups", "time order", "giveaway feature"]
+Kind = Literal["copied rows", "shared groups", "time order", "target leakage"]
 
 
 class Leak(NamedTuple):
@@ -58,7 +58,7 @@ class Leaks(Result):
 
 
 def find_leaks(parts: Split, *, groups: Column = None, time: Column = None) -> Leaks:
-    """Look for copied rows, shared groups, training on the future, and a giveaway feature.
+    """Look for copied rows, shared groups, training on the future, and target leakage.
 
     `groups` and `time` have a value for each row that was split, or name a column of X. No model
     is scored, so this does not use up the test set.
@@ -83,7 +83,7 @@ def find_leaks(parts: Split, *, groups: Column = None, time: Column = None) -> L
     if moment is not None:
         checks["time order"] = _from_the_future(moment, train, held_out)
     if not sparse.issparse(data.X) or data.X.shape[1] <= MOST_SPARSE_COLUMNS:
-        checks["giveaway feature"] = _giveaways(_evidence(data.X, np.asarray(data.y), train))
+        checks["target leakage"] = _giveaways(_evidence(data.X, np.asarray(data.y), train))
     return Leaks([leak for found in checks.values() for leak in found], list(checks))
 
 
@@ -133,6 +133,6 @@ def _giveaways(evidence: dict[str, str]) -> list[Leak]:
     remedy = "If that would not be known when you predict, leave it out."
     findings = list(evidence.values())
     return [
-        Leak("giveaway feature", findings.count(each), each, remedy)
+        Leak("target leakage", findings.count(each), each, remedy)
         for each in dict.fromkeys(findings)
     ]

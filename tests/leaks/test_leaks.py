@@ -33,7 +33,7 @@ def test_a_giveaway_of_small_counts(random):
     total = parts.sum(axis=1)
     parts[:3, 0] = np.nan
     for X, y in (np.column_stack([40 * visits, random.random(900)]), visits), (parts, total):
-        assert [leak.kind for leak in eh.find_leaks(eh.split(X, y))] == ["giveaway feature"]
+        assert [leak.kind for leak in eh.find_leaks(eh.split(X, y))] == ["target leakage"]
 
 
 def test_copied_rows(quantities):
