@@ -11,9 +11,16 @@ import numpy as np
 
 from evalhelpers.errors import InputError
 from evalhelpers.tables.column import BREAK, Column, Row, on_lines, plain, quoted_row, tidied
-from evalhelpers.tables.delimited import count_lines, text_rows
-from evalhelpers.tables.header import column_names, find_header, is_remark, is_units
+from evalhelpers.tables.delimited import SPACES, count_lines, text_rows
+from evalhelpers.tables.header import (
+    column_names,
+    find_header,
+    is_remark,
+    is_units,
+    question_header,
+)
 from evalhelpers.tables.limits import TOP_ROWS, refuse_past_limit
+from evalhelpers.tables.short_rows import fitting_rows, refuse_shifted
 from evalhelpers.tables.workbook import sheet_rows
 
 _WORKBOOKS = {".xlsx", ".xlsm"}
@@ -31,7 +38,11 @@ class Cells:
 
 
 def read_cells(
-    path: str | os.PathLike[str], *, encoding: str = "utf-8", sheet: str | int | None = None
+    path: str | os.PathLike[str],
+    *,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    header: bool | None = None,
 ) -> Cells:
     """Read a CSV, TSV or xlsx file. Cells are stripped, and otherwise stay as they were typed."""
     if not isinstance(path, str | os.PathLike):
@@ -47,18 +58,24 @@ def read_cells(
         refuse_past_limit(file.stat().st_size, "bytes")
         if suffix in _WORKBOOKS:
             with sheet_rows(file, sheet, notes) as rows:
-                return Cells(_columns(rows, notes, lines_in_text=None), notes, None)
+                return Cells(_columns(rows, notes, header), notes, None)
         if sheet is not None:
             raise InputError("Only an xlsx file has sheets. Leave out sheet= or --sheet.")
         lines = count_lines(file)
         refuse_past_limit(lines, "lines")
         with text_rows(file, encoding, notes) as (rows, separator):
-            return Cells(_columns(rows, notes, lines_in_text=lines), notes, separator)
+            return Cells(_columns(rows, notes, header, lines, separator), notes, separator)
     except OSError as error:
         raise InputError(f"{str(file)!r} cannot be read: {error.strerror}.") from None
 
 
-def _columns(rows: Iterator[Row], notes: list[str], *, lines_in_text: int | None) -> list[Column]:
+def _columns(
+    rows: Iterator[Row],
+    notes: list[str],
+    has_header: bool | None,
+    line_ends: int = 0,
+    separator: str | None = None,
+) -> list[Column]:
     rows = _without_blanks(rows, notes)
     top = []
     for row in islice(rows, TOP_ROWS):
@@ -66,21 +83,31 @@ def _columns(rows: Iterator[Row], notes: list[str], *, lines_in_text: int | None
         top.append(row)
     if not any(plain(cell) for _, cells in top for cell in cells):
         raise InputError("The file is empty. Save the table again.")
-    at = find_header(top, notes)
+    at = find_header(top, has_header, notes)
     line, header = top[at]
-    refuse_past_limit((lines_in_text or 0) * len(header), "cells")
-    notes += [f"Left out line {n}, above the header: {quoted_row(row)}." for n, row in top[:at]]
-    if at + 1 < len(top) and is_units(top[at + 1][1]):
+    refuse_past_limit(line_ends * len(header), "cells")
+    above = "table" if has_header is False else "header"
+    notes += [f"Left out line {n}, above the {above}: {quoted_row(row)}." for n, row in top[:at]]
+    if has_header is False:
+        line, header = max(top[at:], key=lambda row: len(row[1]))
+        header = [f"column {number}" for number in range(1, len(header) + 1)]
+    elif at + 1 < len(top) and is_units(top[at + 1][1]):
         number, units = top.pop(at + 1)
         notes.append(f"Left out line {number}, which holds units or dashes: {quoted_row(units)}.")
-    body = _data_rows(chain(top[at + 1 :], rows), top[at], notes)
-    if lines_in_text is not None:
-        body = _equally_long(body, top[at])
+    body = _data_rows(chain(top[at + (has_header is not False) :], rows), (line, header), notes)
+    short: dict[int, int] = {}
+    if separator is not None:
+        # Between spaces any cell could be the absent one, and a line with no end may be cut off.
+        until = 0 if separator == SPACES else line_ends
+        body = fitting_rows(body, (line, header), short, may_omit_until=until)
     lines, packed = _transposed(body, len(header))
     if not lines:
         raise InputError(f"The file has no rows below its header, {quoted_row(header)}.")
     names = column_names(header + [""] * (len(packed) - len(header)), notes)
     columns, index = [], np.array(lines, dtype=np.int64)
+    if short:
+        every = [Column(name, cells, index) for name, cells in zip(names, packed, strict=True)]
+        refuse_shifted(every, short, notes)
     for number, (name, cells) in enumerate(zip(names, packed, strict=True), 1):
         if not name and len(cells) < len(lines):
             notes.append(f"Left out column {number}, which has no name and no values.")
@@ -91,6 +118,8 @@ def _columns(rows: Iterator[Row], notes: list[str], *, lines_in_text: int | None
                 name += "'"
             notes.append(f"Column {number} has no name on line {line}, so it is {name!r}.")
         columns.append(Column(name, cells, index))
+    if has_header is None:
+        question_header(top[at], top[at + 1 :])
     return columns
 
 
@@ -131,31 +160,6 @@ def _data_rows(rows: Iterable[Row], header: Row, notes: list[str]) -> Iterator[R
     if copies:
         notes.append(f"Left out {on_lines(copies)}, where the header is repeated.")
     notes += [f"Left out line {n}, below the table: {quoted_row(row)}." for n, row in remarks]
-
-
-def _equally_long(rows: Iterable[Row], header: Row) -> Iterator[Row]:
-    """Refuse a row whose cells may stand under the wrong names.
-
-    Rows may differ from the header by empty cells at the end, but only if they all do.
-    """
-    header_line, names = header
-    named = max(i for i, name in enumerate(names, 1) if name.strip())
-    first: Row | None = None
-    width = -1
-    for row in rows:
-        cells = row[1]
-        if first is None:
-            first, width = row, len(cells)
-        overflows = width > len(names) and "".join(cells[len(names) :]).strip()
-        if len(cells) != width or width < named or overflows:
-            line, cells = first if len(cells) == len(names) else row
-            raise InputError(
-                f"Line {line} ({quoted_row(cells)}) has {len(cells)} "
-                f"cell{'s' * (len(cells) > 1)}, but the header on line {header_line} has "
-                f"{len(names)}, so values could land in the wrong columns. Give it one cell for "
-                "each column, and put quotation marks around a value that holds the separator."
-            )
-        yield row
 
 
 def _transposed(rows: Iterator[Row], width: int) -> tuple["array[int]", list[str]]:

@@ -43,11 +43,9 @@ class Column:
         """A million numbers or dates have only a few shapes, so each shape is judged once."""
         return Counter(self.shapes())
 
-    def without_last(self) -> "Column":
-        return replace(self, packed=self.packed.rpartition(BREAK)[0], lines=self.lines[:-1])
-
-    def last(self) -> "Column":
-        return replace(self, packed=self.packed.rpartition(BREAK)[2], lines=self.lines[-1:])
+    def without(self, positions: NDArray[np.intp]) -> "Column":
+        cells = np.delete(np.array(self.packed.split(BREAK), dtype=object), positions)
+        return replace(self, packed=BREAK.join(cells), lines=np.delete(self.lines, positions))
 
     def cite(self, position: int) -> str:
         text = quoted(self.texts()[position])
@@ -91,5 +89,5 @@ def quoted_row(cells: Sequence[str]) -> str:
     return quoted(", ".join(filter(None, map(plain, cells))))
 
 
-def on_lines(lines: Sequence[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {listing(lines)}"
+def on_lines(lines: Sequence[int], most: int = 6) -> str:
+    return f"line{'s' * (len(lines) > 1)} {listing(lines, most)}"

@@ -19,6 +19,9 @@ _EITHER = "%1", "%2"  # The day and the month, in an order that is still to be s
 # The shape of each way to write a day, and what its runs of digits stand for.
 _DAYS = {
     r"9999(?P<a>[-/.])99?(?P=a)99?": ("%Y", "%m", "%d"),
+    r"9999-99|9999/99|9999M99": ("%Y", "%m"),
+    r"99?/9999|99-9999": ("%m", "%Y"),
+    rf"{_MONTH}[- /]9999|9999[- /]{_MONTH}": ("%Y",),
     r"99?(?P<a>[-/.] ?)99?(?P=a)9999": (*_EITHER, "%Y"),
     r"99?/99?/99|99-99-99|99\.99\.99": (*_EITHER, "%y"),
     rf"99?\.?[- /]?{_MONTH},?[- /]?9999|{_MONTH}\.? 99?,? 9999": ("%d", "%Y"),
@@ -73,6 +76,10 @@ def dates(column: Column, day_first: Convention[bool], notes: list[str]) -> _Dat
     }
     filled = (format_of != "")[codes]
     failures = {order: np.isnat(values) & filled for order, values in readings.items()}
+    # Seasons such as 2011-12 and 2012-13, and many codes, have the shape of a month.
+    months = not any("%d" in each or "%1" in each for each in formats.values())
+    if months and _are_codes(texts[format_of != ""], readings[True][filled]):
+        return None
     if all(2 * failed.sum() > filled.sum() for failed in failures.values()):
         notes.append(f"Kept column {column.name!r} as text, since most of it is not valid dates.")
         return None
@@ -101,6 +108,15 @@ def dates(column: Column, day_first: Convention[bool], notes: list[str]) -> _Dat
         notes.append(f"Converted the times with a zone in column {column.name!r} to UTC.")
     note_markers(column, list(filter(is_missing_value, formats)), notes)
     return readings[order]
+
+
+def _are_codes(texts: NDArray[np.object_], months: _Dates) -> bool:
+    seasons = all(
+        re.fullmatch(r"\d{4}[-/]\d\d", text) and (int(text[:4]) + 1) % 100 == int(text[5:])
+        for text in texts
+    )
+    likely = (months >= np.datetime64("1000")) & (months < np.datetime64("2300"))
+    return seasons or bool(likely.mean() < 0.8)
 
 
 def _parsed(texts: NDArray[np.object_], formats: NDArray[np.object_], *, day_first: bool) -> _Dates:

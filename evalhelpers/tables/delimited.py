@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import TextIO
 
 from evalhelpers.errors import InputError
+from evalhelpers.tables.aligned import cutter
 from evalhelpers.tables.column import BREAK, STORED, Row, on_lines
 from evalhelpers.tables.limits import MOST, TOP_ROWS, refuse_past_limit
 from evalhelpers.tables.numbers import is_number
 
 SEPARATORS = "\t;|,"  # A tie goes to the first, since a comma is likeliest to be part of a value.
 NO_SEPARATOR = BREAK
+SPACES = " "
 _ENCODING_REMEDY = (
     "Save it as CSV UTF-8, or name its encoding (encoding= or --encoding): Windows often "
     "writes cp1252, and Excel's Unicode Text is utf-16."
@@ -36,6 +38,11 @@ def text_rows(
             top[0] = top[0].removeprefix(codecs.BOM_UTF8.decode())
             stated = re.fullmatch(r'"?sep=([^\w"\r\n])"?\s*', top[0], re.IGNORECASE)
             separator = stated[1] if stated else (choose or _separator)(top)
+            found = None if separator == NO_SEPARATOR else separator
+            if not stated and not choose and (cut := cutter(top, found)):
+                notes.append("Read the columns as divided by spaces.")
+                yield enumerate(map(cut, chain(top, lines)), 1), SPACES
+                return
             if stated:
                 notes.append("Left out line 1, which only names the separator.")
             if separator == NO_SEPARATOR:

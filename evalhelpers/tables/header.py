@@ -12,10 +12,14 @@ from evalhelpers.tables.numbers import is_number
 
 _UNITS = re.compile(r"\(.*\)|\[.*\]|-+")
 _REMARK = re.compile(r"(sources?|notes?)\s*:|# |\*+ |```|©", re.IGNORECASE)
+_CHOICE = (
+    "If the file has no header, say header=False or --no-header. If that line is its header, say "
+    "header=True or --header."
+)
 
 
-def find_header(top: list[Row], notes: list[str]) -> int:
-    """The header's position among the first rows that are not blank."""
+def find_header(top: list[Row], has_header: bool | None, notes: list[str]) -> int:
+    """The header's position among the first rows that are not blank, or the first data row's."""
     rows = [[plain(cell) for cell in cells] for _, cells in top]
     filled = [{i for i, cell in enumerate(row) if cell} for row in rows]
     wide = [each for each in filled if len(each) > 1] or filled
@@ -31,6 +35,15 @@ def find_header(top: list[Row], notes: list[str]) -> int:
         return filled[at] >= set(sorted(usual)[1:])
 
     first = next((at for at in range(len(rows)) if could_be_header(at)), 0)
+    if has_header is not None:
+        # Only a title goes: a line with one cell, above rows of several.
+        return next(
+            at
+            for at in range(len(rows))
+            if len(filled[at]) > 1
+            or at == first
+            or (has_header is False and len(rows[at]) > 1 and _holds_values(rows[at]))
+        )
     at = first
     if not is_complete(first) or rows[first][0].endswith(":") or _holds_values(rows[first]):
         # It may be a detail of the export, or name groups of columns, with the header below.
@@ -46,6 +59,26 @@ def find_header(top: list[Row], notes: list[str]) -> int:
     if at + 1 < len(rows):
         _refuse_data_as_header(top[at][0], rows[at], rows[at + 1], notes)
     return at
+
+
+def question_header(header: Row, below: list[Row]) -> None:
+    """Among words alone, a first row shows itself to be data by recurring in its own columns."""
+    line, names = header[0], [plain(cell) for cell in header[1]]
+    rows = [cells for _, cells in below if cells != header[1] or len(names) == 1]
+    recurring = categories = 0
+    for at, name in enumerate(names):
+        values = [plain(row[at]) for row in rows if at < len(row)]
+        recurs = bool(name) and name in values and not is_number(name)
+        recurring += recurs
+        if name and _only_names([name]) and not recurs and _holds_values(values[:5]):
+            return  # A word above numbers is a name.
+        categories += recurs or 2 * len(set(values)) <= len(values)
+    # One name may well be a value too, as in a column "spam" of spam and ham.
+    if recurring and 2 * recurring > categories - (recurring > 1):
+        raise InputError(
+            f"Line {line} ({quoted_row(names)}) looks like data, since its names recur as values "
+            f"below it. {_CHOICE}"
+        )
 
 
 def column_names(header: list[str], notes: list[str]) -> list[str]:
@@ -99,7 +132,7 @@ def _refuse_data_as_header(line: int, row: list[str], below: list[str], notes: l
     if not _is_series(alike):
         raise InputError(
             f"Line {line} ({quoted_row(row)}) looks like data, not like the names of the columns. "
-            "Add a line of names above it."
+            f"{_CHOICE}"
         )
     notes.append(f"Took the numbers on line {line} as the names of the columns.")
 

@@ -1,95 +1,186 @@
-"""Rows that sum up the rows above them."""
+"""Rows that sum up other rows. A label or a gap suggests them, and arithmetic decides."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from evalhelpers.errors import InputError
-from evalhelpers.tables.column import BREAK, Column, on_lines, quoted_row
-from evalhelpers.tables.convention import Convention
-from evalhelpers.tables.missing import is_missing_value
-from evalhelpers.tables.numbers import is_number, numbers, readable_with
+from evalhelpers.tables.column import BREAK, Column, on_lines
+from evalhelpers.tables.numbers import readable_with
 
-_TOTAL = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale"
-_LABEL = re.compile(rf"(?:(?P<total>{_TOTAL})|mean|average|avg)\b.{{0,30}}", re.IGNORECASE)
-_BARE_TOTAL = re.compile(rf"{BREAK}(?:{_TOTAL}):?(?={BREAK})", re.IGNORECASE)
-_MOST_ROWS = 3
-
-
-def without_totals(columns: list[Column], decimal: str | None, notes: list[str]) -> list[Column]:
-    """Leave out the last rows if they are totals or averages, and point out any that remain."""
-    rest = columns
-    candidates: list[tuple[list[Column], Column | None, list[Column]]] = []
-    while len(candidates) < _MOST_ROWS and len(rest[0].lines) > 2:
-        row = [column.last() for column in rest]
-        label = next((cell for cell in row if _LABEL.fullmatch(cell.packed)), None)
-        if label is None and (row[0].packed or candidates):
-            break
-        rest = [column.without_last() for column in rest]
-        candidates.append((row, label, rest))
-        if label is None:
-            break
-    for row, label, above in candidates:
-        if not _sums_up(row, label, rest, decimal):
-            break
-        shown = quoted_row([cell.packed for cell in row])
-        notes.append(f"Left out line {row[0].lines[0]}, a row of totals or averages: {shown}.")
-        columns = above
-    _note_other_totals(columns[0], notes)
-    return columns
+_TOTAL = r"(?:grand |sub[- ]?|zwischen)?(?:totals?|sum|summe|gesamt|totaal|totale)|[小合总総][计計]"
+_SIGNS = "tota", "sum", "gesamt", "计", "計", "mean", "average", "avg"  # Far quicker to search for.
+_LABEL = rf"\b(?:{_TOTAL}|mean|average|avg)\b"
+_BARE_LABEL = rf"{BREAK}(?:{_TOTAL}):?(?={BREAK})"
+_SUBTOTAL = rf"\bsub[- ]?total:?(?={BREAK})|{BREAK}sub[- ]?total\b"
+# How many digits must agree before chance is ruled out.
+_IF_LABELLED, _IF_GAP, _IF_UNMARKED = 0.5, 2.0, 4.0
+_MOST_FIGURES = 30  # Columns of numbers that are tried.
+_Rows = NDArray[np.intp]
+_Figures = list[tuple[NDArray[Any], float]]  # Each column's values, and its rounding error.
 
 
-def _sums_up(
-    row: list[Column], label: Column | None, above: list[Column], decimal: str | None
-) -> bool:
-    """A label alone is not enough: Total is an oil company, and Average is a rating."""
-    pairs = [(cell, column) for cell, column in zip(row, above, strict=True) if cell is not label]
-    figures = [(cell, column) for cell, column in pairs if is_number(cell.packed)]
-    if any(not is_missing_value(cell.packed) and not is_number(cell.packed) for cell, _ in pairs):
-        return False
-    if label is None:
-        sums = [_agrees(*figure, decimal, means=False) for figure in figures]
-        return len(above[0].lines) > 2 and len(sums) > 1 and all(sums)
-    labelled = next(column for cell, column in zip(row, above, strict=True) if cell is label)
-    if label.packed in labelled.texts():
-        return False
-    is_total = bool((found := _LABEL.fullmatch(label.packed)) and found["total"])
-    matches = [_agrees(*figure, decimal, means=not is_total) for figure in figures]
-    if any(matches) if is_total else matches and all(matches):
-        return True
-    # The figures may be out of date. A gap where every other row has a value still gives it away.
-    gap = any(not cell.packed and "" not in column.shape_counts for cell, column in pairs)
-    among_numbers = all(map(readable_with, labelled.shape_counts))
-    return among_numbers or (gap and bool(_BARE_TOTAL.match(BREAK + label.packed + BREAK)))
+def find_totals(columns: list[Column], values: dict[str, Any], notes: list[str]) -> _Rows:
+    """The positions of totals, subtotals and averages. `values` has each column that was read."""
+    numeric = {name: each for name, each in values.items() if each.dtype.kind in "if"}
+    texts = [column for column in columns if column.name not in numeric]
+    figures = [(each, _rounding(each)) for each in list(numeric.values())[:_MOST_FIGURES]]
+    worded = [column for column in texts if _has_label(column)]
+    labelled, bare = _matching(worded, _LABEL), _matching(worded, _BARE_LABEL)
+    lines = columns[0].lines
 
+    suspects = [(labelled, _IF_LABELLED), (bare, _IF_LABELLED)]
+    suspects += [(_gaps(column), _IF_GAP) for column in [columns[0], *texts]]
+    found = {*_matching(worded, _SUBTOTAL), *_out_of_place(columns, worded, labelled, bare)}
+    for step in (1, -1):  # Below their rows, then above them.
+        order = np.arange(len(lines))[::step]
+        turned = [(each[::step], error) for each, error in figures]
+        marked = [(order[rows][::step], needed) for rows, needed in suspects]
+        tried = set()
+        for rows, needed in [*marked, *((chain, _IF_UNMARKED) for chain in _chains(turned))]:
+            if 0 < len(rows) <= len(lines) / 2 and (key := (rows.tobytes(), needed)) not in tried:
+                tried.add(key)
+                found.update(order[_adding_up(turned, rows, needed)])
 
-def _agrees(cell: Column, column: Column, decimal: str | None, *, means: bool) -> bool:
-    """Whether the cell is the column's sum or mean, to the digits that it shows."""
-    if not all(readable_with(s) or is_missing_value(s) for s in column.shape_counts):
-        return False
-    whole = Column(column.name, column.packed + BREAK + cell.packed, np.append(column.lines, 0))
-    try:
-        values = numbers(whole, Convention(decimal, {"."}), [])
-    except InputError:
-        return False  # It is raised again, with the right line, when the column is read.
-    parts, stated = values[:-1][np.isfinite(values[:-1])], float(values[-1])
-    if np.count_nonzero(parts) < 2:
-        return False
-    digits = len(f"{stated:.10f}".rstrip("0").partition(".")[2])
-    exact = not means and (parts == np.rint(parts)).all()
-    tolerance = 0 if exact else 0.51 * 10.0**-digits + 1e-9 * abs(stated)
-    return bool(abs((parts.mean() if means else parts.sum()) - stated) <= tolerance)
-
-
-def _note_other_totals(first: Column, notes: list[str]) -> None:
-    text, lines = BREAK + first.packed + BREAK, []
-    position = start = 0
-    for found in _BARE_TOTAL.finditer(text):
-        position += text.count(BREAK, start, found.start())
-        start = found.start()
-        lines.append(int(first.lines[position]))
-    if lines:
+    totals = np.array(sorted(found), dtype=np.intp)
+    if found:
         notes.append(
-            f"Kept {on_lines(lines)} as data, though column {first.name!r} suggests a total. "
+            f"Left out the totals or averages on {on_lines(lines[totals].tolist(), most=100)}."
+        )
+    if kept := lines[np.setdiff1d(bare, totals)].tolist():
+        notes.append(
+            f"Kept {on_lines(kept)} as data, though a label suggests a total. "
             "Delete any row that is one."
         )
+    return totals
+
+
+def _has_label(column: Column) -> bool:
+    text = column.packed.lower()
+    signed = any(sign in text for sign in _SIGNS)
+    return signed and bool(re.search(_LABEL, BREAK.join(set(text.split(BREAK)))))
+
+
+def _matching(columns: list[Column], pattern: str) -> _Rows:
+    rows = set()
+    for column in columns:
+        text, position, start = BREAK + column.packed.lower() + BREAK, -1, 0
+        for found in re.finditer(pattern, text):
+            position += text.count(BREAK, start, found.end())
+            start = found.end()
+            rows.add(position)
+    return np.array(sorted(rows), dtype=np.intp)
+
+
+def _gaps(column: Column) -> _Rows:
+    some = 2 * BREAK in BREAK + column.packed + BREAK
+    return np.flatnonzero([not text for text in column.texts()] if some else [])
+
+
+def _out_of_place(
+    columns: list[Column], worded: list[Column], labelled: _Rows, bare: _Rows
+) -> Iterator[np.intp]:
+    """Figures may be out of date, but a label among numbers or a lone gap still shows a total."""
+    for column in worded if len(labelled) else []:
+        others = column.without(labelled)
+        if len(others.lines) > len(labelled) and all(map(readable_with, others.shape_counts)):
+            yield from _matching([column], _LABEL)
+    for column in columns if len(bare) else []:
+        gaps = _gaps(column)
+        if np.isin(gaps, labelled).all():
+            yield from np.intersect1d(gaps, bare)
+
+
+def _rounding(values: NDArray[Any]) -> float:
+    """Half of the last decimal place that the column shows."""
+    top = values[:100][np.abs(values[:100]) < 1e15]
+    return 0.51 / 10.0 ** next((n for n in range(9) if (top.round(n) == top).all()), 9)
+
+
+def _slack(error: float, count: Any) -> Any:
+    """Whole numbers add up exactly. Others were perhaps added before they were rounded."""
+    return error if error > 0.5 else error * (1 + np.sqrt(count))
+
+
+def _chains(figures: _Figures) -> Iterator[_Rows]:
+    """Rows that cut a column into blocks, each the sum of the block above it."""
+    for values, error in figures:
+        for closing in range(3):  # A grand total and an average may follow.
+            row = len(values) - 1 - closing
+            chain = list(range(len(values) - 1, row, -1))
+            while row > 0 and (size := _block_size(values, error, row)):
+                chain.append(row)
+                row -= size + 1
+                if len(chain) == 20 and len(set(values[chain])) < 5:
+                    break  # A pattern such as 1, 2, 3, 1, 2, 3.
+            if row <= 0 and len(chain) > closing + 1 and len(set(values[chain])) > 1:
+                yield np.array([0] * (row == 0) + chain[::-1])  # Or a grand total may lead.
+
+
+def _block_size(values: NDArray[Any], error: float, row: int) -> int:
+    for most in (64, 5_000):
+        above = values[max(0, row - most) : row][::-1]
+        off = np.abs(np.where(np.isfinite(above), above, 0).cumsum() - values[row])
+        size = len(off) - int(off[::-1].argmin())  # The longest, in case the block opens with 0.
+        if off[size - 1] <= _slack(error, size):
+            return size
+    return 0
+
+
+def _adding_up(figures: _Figures, rows: _Rows, needed: float) -> _Rows:
+    """Those of the rows that are sums or means, if most are and chance cannot explain it."""
+    if len(rows) > 20:  # The first few are a quick trial.
+        top = [(values[: rows[20]], error) for values, error in figures]
+        figures = figures if len(_adding_up(top, rows[:20], 0)) else []
+    if not figures:
+        return rows[:0]
+    sums, means, nested, digits = np.stack([_agreement(*each, rows) for each in figures], axis=1)
+    filled = np.sum([np.isfinite(values[rows]) for values, _ in figures], axis=0)
+    # One figure is often near its column's mean, so most of a row's figures must agree.
+    agree = (sums > 0) | ((means > 0) & (2 * (sums + means > 0).sum(axis=0) > filled))
+    mostly = 2 * agree.sum(axis=1, keepdims=True) > len(rows)
+    agree = (agree | (nested > 0)) & mostly
+    evidence = sum(
+        digits[at, hit][np.unique(values[rows[hit]], return_index=True)[1]].sum()
+        for at, ((values, _), hit) in enumerate(zip(figures, agree, strict=True))
+    )
+    found: _Rows = rows[agree.any(axis=0)]
+    closes = len(found) > 2 or rows[-1] >= len(figures[0][0]) - 3
+    alone = agree.sum() < 2 and needed > _IF_LABELLED
+    return found if evidence > needed and closes and not alone else rows[:0]
+
+
+def _agreement(values: NDArray[Any], error: float, rows: _Rows) -> NDArray[np.float64]:
+    """For each row: whether it is a sum, a mean or a sum of several blocks, and to what digits."""
+    stated, parts = values[rows].astype(float), values.astype(float)
+    parts[rows] = np.nan
+    known = np.isfinite(parts)
+    parts[~known], stated[np.isinf(stated)] = 0, np.nan
+    running = np.stack(
+        [
+            np.add.reduceat(each, [0, *rows], dtype=float).cumsum()
+            for each in (parts, known, parts != 0)
+        ]
+    )
+    whole, running = running[:, -1:], running[:, :-1]
+    deviation = parts[known].std() if known.any() else 0
+    shown = np.where(stated.round(1) == stated, max(error, 0.051), error)  # Means are rounded.
+    is_sum, is_mean, is_nested, digits = result = np.zeros((4, len(rows)))
+    # A block is the whole column, or starts at the last of the rows or at an earlier one.
+    for back in range(min(len(rows), 30) + 1):
+        if back > 2 and 2 * np.count_nonzero(is_sum) <= len(rows):
+            break
+        start = np.hstack([np.zeros((3, back)), running[:, : len(rows) - back]])
+        total, count, nonzero = running - start if back else whole
+        each, slack = np.maximum(count, 1), _slack(error, count) + 1e-12 * np.abs(total)
+        summed = (count > 0) & (stated != 0) & (np.abs(total - stated) <= slack)
+        is_nested += summed
+        if back <= 2:  # A block may have both a sum and a mean below it.
+            averaged = (count > 1) & (np.abs(total / each - stated) <= shown)
+            odds = np.maximum(summed * abs(total) / slack / each**0.5, averaged * deviation / shown)
+            is_sum += summed
+            is_mean += averaged
+            np.maximum(digits, (nonzero > 1) * np.log10(np.maximum(odds, 1)), out=digits)
+    return result

@@ -12,7 +12,10 @@ from evalhelpers.tables.missing import is_missing_value
 from evalhelpers.tables.numbers import numbers, plain_numbers, readable_with, why_codes
 from evalhelpers.tables.words import words
 
-_MEASURE = re.compile(r"(?:[^\w\s]|kr\.?|Rs\.?|[A-Z]{3} )? ?-?9[9., ]*[^9]{0,12}")  # 12 kg, kr 50
+# 12 kg or kr 50, but not a numbered category (1. Male), a range (18-24) or an id (7590-VHVEG).
+_MEASURE = re.compile(
+    r"(?:[^\w\s#]|kr\.?|Rs\.?|[A-Z]{3} )? ?-?9(?:[9., ]*9)?(?: ?(?:[^\W\d_]|°)[^9]{0,11})?"
+)
 
 
 def values_of(
@@ -41,12 +44,24 @@ def values_of(
         mostly_dates = sum(filled[s] for s in dated) > sum(filled[s] for s in numeric)
         kind, fitting = ("date", dated) if mostly_dates else ("number", numeric)
         _judge_mixture(column, kind, fitting, set(filled) - fitting, notes)
-    elif 2 * sum(filled[s] for s in with_digits if _MEASURE.fullmatch(s)) > sum(filled.values()):
+    elif _are_quantities(column, filled):
         notes.append(
             f"Kept column {column.name!r} as text, since {column.cite_shape(_MEASURE.fullmatch)} "
             "is not a plain number. If it is a quantity, leave only the number in each cell."
         )
     return words(column, notes)
+
+
+def _are_quantities(column: Column, filled: dict[str, int]) -> bool:
+    """Quantities share a few units, while the letters of ids and categories change with them."""
+    measures = {shape for shape in filled if _MEASURE.fullmatch(shape)}
+    if 2 * sum(filled[shape] for shape in measures) <= sum(filled.values()):
+        return False
+    units = {re.sub("[-9., ]", "", shape) for shape in measures}
+    distinct = set(column.texts())
+    ordinals = units <= {"st", "nd", "rd", "th"}
+    ids = re.search(r"(?i)(?<![a-z])(id|code|no|number|ref)$|(?-i:I[Dd])$", column.name)
+    return len(units) <= min(3, len(distinct) / 2) and not ordinals and not ids
 
 
 def note_serial_days(name: str, values: Any, notes: list[str]) -> None:
@@ -78,6 +93,8 @@ def _judge_mixture(
             f"Correct it, or leave the cell empty if the value is not known.{units} If the column "
             "holds categories, name it in as_text= or --text."
         )
+    if good.total() < bad.total() // 10:
+        return  # Among ids such as 3fa8 or A17, a few happen to be all digits.
     notes.append(
         f"Kept column {column.name!r} as text: it has {good.total():,} {kind}"
         f"{'s' * (good.total() > 1)} but {bad.total():,} other values, such as {place}."

@@ -1,7 +1,9 @@
 """The rows of a sheet of an xlsx workbook."""
 
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
@@ -15,6 +17,8 @@ from evalhelpers.inputs.options import one_of
 from evalhelpers.tables.column import STORED, Row
 from evalhelpers.tables.limits import TOP_ROWS, refuse_past_limit
 
+_CALCULATE_LATER = re.compile(rb'fullCalcOnLoad="(1|true)"|calcOnSave="(0|false)"')
+
 
 @contextmanager
 def sheet_rows(path: Path, sheet: str | int | None, notes: list[str]) -> Iterator[Iterator[Row]]:
@@ -24,7 +28,10 @@ def sheet_rows(path: Path, sheet: str | int | None, notes: list[str]) -> Iterato
         with _refusing_damage():
             with zipfile.ZipFile(path) as archive:
                 unpacked = sum(part.file_size for part in archive.infolist())
-            refuse_past_limit(unpacked, "bytes once unpacked")
+                refuse_past_limit(unpacked, "bytes once unpacked")
+                # openpyxl reports this setting as on where the file does not have it.
+                books = [name for name in archive.namelist() if name.endswith("workbook.xml")]
+                pending = any(_CALCULATE_LATER.search(archive.read(name)) for name in books)
             sheets = _sheets(path, stack, data_only=False)
             name = _chosen(sheets, sheet)
         if len(sheets) > 1:
@@ -34,7 +41,7 @@ def sheet_rows(path: Path, sheet: str | int | None, notes: list[str]) -> Iterato
         def results() -> Iterator[Any]:
             yield from enumerate(_sheets(path, stack, data_only=True)[name].iter_rows(), 1)
 
-        yield _rows(sheets[name], results())
+        yield _rows(sheets[name], results(), pending=pending)
 
 
 @contextmanager
@@ -84,9 +91,13 @@ def _width(sheet: Any) -> int:
     return sorted([0, 0, *(len(row) - row.count(None) for row in rows)])[-2]
 
 
-def _rows(sheet: Any, results: Iterator[Any]) -> Iterator[Row]:
-    """`results` is the same sheet with formulas as their values, and is read only if needed."""
+def _rows(sheet: Any, results: Iterator[Any], *, pending: bool) -> Iterator[Row]:
+    """`results` is the same sheet with formulas as their values, and is read only if needed.
+
+    A program that cannot calculate stores 0 or nothing, and marks the results as `pending`.
+    """
     seen = 0
+    zeros, calculated = defaultdict[int, list[str]](list), set()
     with _refusing_damage():
         for line, cells in enumerate(sheet.iter_rows(), 1):
             seen += len(cells)
@@ -94,20 +105,27 @@ def _rows(sheet: Any, results: Iterator[Any]) -> Iterator[Row]:
             refuse_past_limit(seen, "cells")
             if formulas := [i for i, cell in enumerate(cells) if cell.data_type == "f"]:
                 cells = next(row for number, row in results if number == line)
-                _refuse_uncalculated([cells[i] for i in formulas])
+                for at in formulas:
+                    if cells[at].value is None and cells[at].data_type == "n":
+                        raise _uncalculated(cells[at].coordinate)
+                    if cells[at].value:
+                        calculated.add(at)
+                    elif pending and cells[at].data_type == "n":
+                        zeros[at].append(cells[at].coordinate)
             texts = [_text(cell) for cell in cells]
             while texts and not texts[-1]:
                 texts.pop()
             yield line, texts
+    for at, places in zeros.items():
+        if at not in calculated and (len(places) > 2 or not calculated):
+            raise _uncalculated(places[0])
 
 
-def _refuse_uncalculated(cells: list[Any]) -> None:
-    for cell in cells:
-        if cell.value is None and cell.data_type == "n":
-            raise InputError(
-                f"Cell {cell.coordinate} has a formula whose result was not saved. "
-                "Open the file in a spreadsheet and save it again."
-            )
+def _uncalculated(place: str) -> InputError:
+    return InputError(
+        f"Cell {place} has a formula whose result was not calculated and saved. Open the file in a "
+        "spreadsheet, recalculate it (in LibreOffice, Ctrl+Shift+F9) and save it again."
+    )
 
 
 def _text(cell: Any) -> str:

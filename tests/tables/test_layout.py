@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 import pytest
 
 import evalhelpers as eh
@@ -25,9 +26,9 @@ VALUES = {"name": ["Ann", "Bo", "Cy"], "kg": [61.5, 80, 72.25], "ill": ["yes", "
         ("Person,Health,\n" + CLEAN, [3, 4, 5], "line 1, above"),
         (CLEAN.replace("ill\n", "ill\n-,(kg),-\n"), [3, 4, 5], "line 2, which holds units"),
         (CLEAN.replace("Cy", "name,kg,ill\nCy"), [2, 3, 5], "header is repeated"),
-        (CLEAN + "Total,213.75,\n", [2, 3, 4], "line 5, a row of totals"),
-        (CLEAN + "Total,200,\n", [2, 3, 4], "line 5, a row of totals"),
-        (CLEAN + "Sum,213.75,\nMean,71.3,\n", [2, 3, 4], "line 5, a row of totals"),
+        (CLEAN + "Total,213.75,\n", [2, 3, 4], "totals or averages on line"),
+        (CLEAN + "Total,200,\n", [2, 3, 4], "totals or averages on line"),
+        (CLEAN + "Sum,213.75,\nMean,71.3,\n", [2, 3, 4], "totals or averages on line"),
         (CLEAN + "Source: a clinic\n", [2, 3, 4], "line 5, below the table"),
     ],
 )
@@ -57,9 +58,9 @@ def test_data_that_looks_like_something_else_is_kept(read, text, lines):
     assert list(read(text).index) == lines
 
 
-def test_sums_with_no_label_are_left_out_and_a_subtotal_is_pointed_out(read):
+def test_sums_with_no_label_are_left_out_and_a_doubtful_total_is_pointed_out(read):
     assert len(read("k,a,b\nx,1,2\ny,3,4\nz,5,6\n,9,12\n")) == 3
-    assert "Kept line 4" in read("k,a\nx,1\ny,3\nSubtotal,4\nz,5\n").attrs["notes"][0]
+    assert "Kept line 4" in read("k,a\nx,1\ny,3\nTotal,7\nz,5\n").attrs["notes"][0]
 
 
 def test_every_column_gets_its_own_name(read):
@@ -72,7 +73,7 @@ def test_every_column_gets_its_own_name(read):
         (CLEAN.replace("Bo,80", "Bo,80,5"), "Line 3 ('Bo, 80, 5, no') has 4 cells"),
         (CLEAN.replace("Bo,80,no", "Bo,80,5,"), "Line 3"),
         (CLEAN.replace("Ann,61.5,yes", "Ann,61,5,"), "Line 2"),
-        (CLEAN.replace("Bo,80", "Bo"), "Line 3 ('Bo, no') has 2 cells"),
+        (CLEAN.replace("Bo,80", "Bo"), "Line 3 has 2 cells"),
         (CLEAN.replace("Bo", '"Bo'), "Line 3 has a quotation mark"),
         (CLEAN.partition("\n")[2], "Line 1 ('Ann, 61.5, yes') looks like data"),
         (CLEAN.replace("Bo", "Zoë").encode("cp1252"), "line 3 has the byte 0xEB"),
@@ -88,7 +89,8 @@ def test_a_doubtful_file_is_refused_at_its_line(read, content, message):
 
 
 @pytest.mark.parametrize(
-    "option", [{"encoding": "x"}, {"sheet": 1}, {"decimal": ";"}, {"day_first": "yes"}]
+    "option",
+    [{"encoding": "x"}, {"sheet": 1}, {"decimal": ";"}, {"day_first": "yes"}, {"header": 0}],
 )
 def test_a_bad_option_is_named(read, option):
     with pytest.raises(eh.InputError, match=next(iter(option))):
@@ -109,3 +111,80 @@ def test_cells_stay_as_typed(saved):
         ("name", [4, 6], ["NA", "Bo"]),
         ("mail", [4, 6], ["", ""]),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", " "),
+        "name   kg     ill\nAnn    61.5   yes  \nBo     80     no\nCy     72.25  no\n",
+        ' name    kg\till\n  Ann  61.5\t"yes"\n   Bo    80\t"no"\n   Cy  72.25\t"no"\n',
+        "name\tkg\till\nAnn\t\t61.5\tyes\nBo\t80\t\tno\nCy\t72.25\tno\n",
+        "Weights in May 2024\n\nname   kg     ill\nAnn    61.5   yes\nBo     80     no\n"
+        "Cy     72.25  no\n",
+    ],
+)
+def test_spaces_divide_columns(read, text):
+    assert read(text).to_dict("list") == VALUES
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_aligned_cells_may_hold_spaces_or_nothing(read, index):
+    table = pd.DataFrame(
+        {"home town": ["New York", "Ayr", "St Ives, Hunts"], "body mass": [1.5, None, 3.25]}
+    ).assign(ill=["yes", "no", "no"])
+    frame = read(table.to_string(index=index, na_rep=""))
+    pd.testing.assert_frame_equal(frame.iloc[:, -3:].reset_index(drop=True), table)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "full name\nAnn Lee\nBo Ray\n",
+        "day\n1 Jan 2024\n2 Jan 2024\n3 Jan 2024\n",
+        "review\nit is good\nit is bad\nnot for me\n",
+    ],
+)
+def test_one_column_with_spaces_is_not_cut(read, text):
+    assert read(text).shape == (text.count("\n") - 1, 1)
+
+
+@pytest.mark.parametrize(
+    "text", [CLEAN.partition("\n")[2], "red,round,yes\nred,long,no\ngreen,round,no\n"]
+)
+def test_a_missing_header_is_questioned_and_the_user_decides(read, text):
+    with pytest.raises(
+        eh.InputError, match=r"header=False or --no-header.*header=True or --header"
+    ):
+        read(text)
+    frame = read(text, header=False)
+    assert (list(frame), list(frame.index)) == (["column 1", "column 2", "column 3"], [1, 2, 3])
+    assert list(read(text, header=True)) == text.partition("\n")[0].split(",")
+
+
+def test_a_name_that_is_also_a_class_is_not_questioned(read):
+    assert list(read("length,spam\n5,spam\n7,ham\n")) == ["length", "spam"]
+
+
+def test_rows_may_omit_their_empty_last_cells(read):
+    frame = read("name,kg,ill,note\nAnn,61.5,yes,new\nBo,80,no\nCy,72\nDi,70\n")
+    assert frame.isna().sum().tolist() == [0, 0, 2, 3]
+    assert "lines 3, 4 and 5" in frame.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN[:-6], "cut off. Line 4"),
+        ("a,b,c,d\n1,2,3,4\n5,6\n7,8,9,0\n", "Line 3"),
+        ("name,kg,note\nAnn,61\nLee, Bo,80\nCy,72,new\n", "Line 3"),
+        ("name,kg,note\nAnn,61\nBo,80,5\nCy,72,new\n", "Line 3"),
+        ("name,weight, kg\nAnn,61\nBo,80\n", "has 2 cells"),
+        ("a,b,c\n" + "1,2.5,0\n" * 30 + "1,0\n", "Line 32"),
+        ("a,b,c\n" + "x,red,yes\n" * 30 + "x,yes\n", "Line 32"),
+        ("a b c\n1 2 3\n4 5\n6 7 8\n9 1 2\n", "Line 3"),
+    ],
+)
+def test_short_rows_are_refused_where_values_may_have_moved(read, text, message):
+    with pytest.raises(eh.InputError, match=message):
+        read(text)

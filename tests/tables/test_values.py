@@ -90,3 +90,29 @@ def test_the_rest_of_the_file_settles_a_doubt(read):
 
 def test_one_column_with_decimal_commas_is_not_cut_in_two(read):
     assert read("kg\n1,5\n2,25\n").to_dict("list") == {"kg": [1.5, 2.25]}
+
+
+@pytest.mark.parametrize(
+    "cells", ["1749-01|1749-12", "1749/01|1749/12", "1/1749|12/1749", "Jan 1749|December 1749"]
+)
+def test_a_month_is_its_first_day(column, cells):
+    assert column(cells) == ([datetime(1749, 1, 1), datetime(1749, 12, 1)], "")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "1. Male|2. Female",
+        "1 - low|2 - high",
+        "1) a|2) b",
+        "1 Poor|2 Fair|3 Good",
+        "1st|2nd|3rd|4th",
+        "7590-VHVEG|5575-GNVDE",
+        "12AB|34CD|56EF",
+        "#1001|#1002",
+        "2010-11|2011-12|2012-13",
+        "4417-02|8810-11",
+    ],
+)
+def test_categories_and_ids_stay_text_with_no_note(column, cells):
+    assert column(cells) == (cells.split("|"), "")

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 import evalhelpers as eh
 from evalhelpers.tables.limits import MOST
@@ -64,3 +65,29 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(workbook, monkeypatch
 def test_a_damaged_workbook_is_refused(workbook, saved):
     with pytest.raises(eh.InputError, match="damaged"):
         eh.read_table(saved(workbook(Data=ROWS).read_bytes()[:900], "cut.xlsx"))
+
+
+def with_formulas(path, *results):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "b"])
+        for row in range(1, 4):
+            sheet.write(row, 0, row)
+            sheet.write_formula(row, 1, f"=A{row + 1}-1", None, *results[row - 1 : row])
+    return path
+
+
+def test_the_zeros_of_a_program_that_cannot_calculate_are_refused(tmp_path):
+    with pytest.raises(eh.InputError, match="Cell B2 has a formula"):
+        eh.read_table(with_formulas(tmp_path / "a.xlsx"))
+
+
+def test_a_true_zero_is_read(tmp_path):
+    assert eh.read_table(with_formulas(tmp_path / "a.xlsx", 0, 1, 2))["b"].tolist() == [0, 1, 2]
+    # A spreadsheet clears the request to calculate when it saves its results.
+    source, target = with_formulas(tmp_path / "b.xlsx"), tmp_path / "saved.xlsx"
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            text = old.read(name).replace(b' fullCalcOnLoad="1"', b"")
+            new.writestr(name, text.replace(b"-1</f>", b"*0</f>"))
+    assert eh.read_table(target)["b"].tolist() == [0, 0, 0]

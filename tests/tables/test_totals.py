@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+LABELS = [
+    ("Subtotal", ""),
+    ("{} total", ""),
+    ("Total {}", "all"),
+    ("{}", "Sub-total"),
+    ("{}", "Yhteensä"),
+    ("{}", ""),
+    ("", ""),
+]
+
+
+def regions(label, *, above=False, grand=False, summary="sum", centre=50, sizes=(12, 1, 30, 7, 9)):
+    """A file, and the lines of its totals. Figures are added before they are rounded."""
+    random, rows, totals, every = np.random.default_rng(0), [], [], []
+    for region, size in zip(["North", "East", "South", "West", "Isles"], sizes, strict=False):
+        figures = random.normal(centre, 10, (size, 2))
+        every.append(figures)
+        block = [[region, f"s{at}", 2024, *each] for at, each in enumerate(figures)]
+        total = [*(each.format(region) for each in label), 2024, *getattr(figures, summary)(0)]
+        totals.append(len(rows) + 2 + (0 if above else size))
+        rows += [total, *block] if above else [*block, total]
+    if grand:
+        totals.append(len(rows) + 2)
+        rows.append([*(each.format("All") for each in label), 2024, *np.vstack(every).sum(0)])
+    frame = pd.DataFrame(rows, columns=["region", "store", "year", "cost", "sales"])
+    return frame.to_csv(index=False, float_format="%.2f"), totals
+
+
+def left_out(frame, text):
+    return sorted(set(range(2, text.count("\n") + 1)) - set(frame.index))
+
+
+@pytest.mark.parametrize("label", LABELS)
+@pytest.mark.parametrize(
+    "layout", [{}, {"above": True}, {"grand": True}, {"above": True, "grand": True}, {"centre": 0}]
+)
+def test_subtotals_are_left_out_and_listed(read, label, layout):
+    text, totals = regions(label, **layout)
+    frame = read(text)
+    assert left_out(frame, text) == totals
+    assert f"lines {', '.join(map(str, totals[:-1]))} and {totals[-1]}." in frame.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("label", [("{} average", "all"), ("{}", "")])
+def test_averages_of_groups_are_left_out(read, label):
+    text, totals = regions(label, summary="mean", sizes=(5, 8, 6))
+    assert left_out(read(text), text) == totals
+
+
+def test_nested_totals_labelled_among_numbers_leave_numbers(read):
+    text = "id,n\n1,10\n2,21\nA total,31\n3,5\n4,7\nB total,12\nAB total,43\n5,8\n6,9\nC total,17\n"
+    assert read(text)["id"].tolist() == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_no_row_of_ordinary_data_is_taken_for_a_total(read, seed):
+    random = np.random.default_rng(seed)
+    size = random.choice([9, 15, 60, 300])
+    frame = pd.DataFrame(
+        {
+            "rating": random.choice(["Poor", "Average", "Good", "Total Care"], size),
+            "town": random.choice(["Ayr", "Ely", ""], size, p=[0.45, 0.45, 0.1]),
+            "visit": np.arange(size) % 3 + 1,
+            "year": 2024,
+            "count": random.poisson(1, size),
+            "stars": random.integers(1, 6, size),
+            "noise": random.normal(size=size).round(2),
+            "price": random.lognormal(3, 1, size).round(),
+        }
+    )
+    assert len(read(frame.to_csv(index=False))) == size
