@@ -11,6 +11,7 @@ from evalhelpers.tables.numbers import is_number
 
 _WORD = re.compile(r'"(?:[^"]|"")*"(?!\S)|\S+')
 _GAP = re.compile(r"[^\s,;|] {2,}[^\s,;|]")
+_TWO_VALUES = re.compile(r"\d  +[-\d]|   ")
 
 
 def cutter(top: list[str], separator: str | None) -> Callable[[str], list[str]] | None:
@@ -26,13 +27,13 @@ def cutter(top: list[str], separator: str | None) -> Callable[[str], list[str]] 
     if width < 2:
         return None
     numeric = any(map(is_number, _words(lines[len(lines) // 2])))
-    if regular == len(lines) and (aligned or numeric or width > 2):
+    if regular == len(lines) and (spaced or numeric or width > 2):
         return _words
     if separator and not (aligned and separator not in spaced[0] and spaced[0] == lines[0]):
         return None
     if aligned and (gutters := _gutters(lines, spaced)):
         by_place = partial(_between, gutters)
-        if all(len(by_place(line)) > 1 for line in spaced):
+        if 2 * sum(len(by_place(line)) > 1 for line in spaced) > len(spaced):
             return by_place
     one_value = is_number(lines[-1]) or is_date(lines[-1].strip())
     table = aligned or (width > 2 and numeric and not one_value)
@@ -56,7 +57,9 @@ def _gutters(lines: list[str], spaced: list[str]) -> list[tuple[int, int]]:
     gutters, start = [], 0
     for left, right in pairwise(sorted(above | below)):
         # A single space is inside a name or a value, unless both end or begin beside it.
-        edge = {left, right} & above & below and not below.isdisjoint(range(start, right))
+        edge = {left, right} & above & below and all(
+            each.intersection(range(start, right)) for each in (above, below)
+        )
         if right - left > 2 or (right - left == 2 and edge):
             gutters.append((left + 1, right))
             start = right
@@ -68,7 +71,7 @@ def _between(gutters: list[tuple[int, int]], line: str) -> list[str]:
     line = line.rstrip().ljust(gutters[-1][1])
     cuts = [line.rfind(" ", *gutter) for gutter in gutters]
     cells = [line[start:end].strip() for start, end in pairwise([0, *cuts, len(line)])]
-    if -1 in cuts or any("  " in cell for cell in cells):
+    if -1 in cuts or any(map(_TWO_VALUES.search, cells)):
         return [line.strip()]
     return [
         _words(cell)[0] if cell[:1] == '"' and _WORD.fullmatch(cell) else cell for cell in cells

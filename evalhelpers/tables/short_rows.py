@@ -1,5 +1,6 @@
 """Rows with fewer or more cells than the header."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -68,8 +69,9 @@ def refuse_shifted(columns: list[Column], short: dict[int, int], notes: list[str
             for column in columns[width - 1 : width + 1]
         )
         ending = [at for at in range(len(lines)) if widths[at] == width]
-        if width + 1 < len(columns) and len(beside) == len(lines) - 1:
-            refuse(lines[ending[0]], width)  # No other row lacks even the next cell.
+        alone = width + 1 < len(columns) and len(beside) == len(lines) - 1
+        if alone and (2 * width <= len(columns) or ending[0] == len(lines) - 1):
+            refuse(lines[ending[0]], width)  # Cut off: no other row lacks even the next cell.
         # A few short rows are held to the very words, or shapes of number, of the longer rows.
         few = 20 * len(short) <= len(lines)
         here, there = (
@@ -79,9 +81,9 @@ def refuse_shifted(columns: list[Column], short: dict[int, int], notes: list[str
             }
             for cells in (own, beside)
         )
-        usual, later = {here[at] for at in here if widths[at] > width}, set(there.values())
+        usual, later = {here[at] for at in here if widths[at] > width}, Counter(there.values())
         for at in ending:
-            if at in here and usual and here[at] not in usual and here[at] in later:
+            if at in here and usual and here[at] not in usual and 10 * later[here[at]] > len(there):
                 refuse(lines[at], width)
         # Among short rows, a separator inside a value makes a row that looks complete.
         if {kind(shape_of(own[at])) for at in ending if at in own} == {"number"}:

@@ -16,7 +16,7 @@ _LABEL = rf"\b(?:{_TOTAL}|mean|average|avg)\b"
 _BARE_LABEL = rf"{BREAK}(?:{_TOTAL}):?(?={BREAK})"
 _SUBTOTAL = rf"\bsub[- ]?total:?(?={BREAK})|{BREAK}sub[- ]?total\b"
 # How many digits must agree before chance is ruled out.
-_IF_LABELLED, _IF_GAP, _IF_UNMARKED = 0.5, 2.0, 4.0
+_IF_LABELLED, _IF_GAP, _IF_UNMARKED = 0.5, 2.0, 2.5
 _MOST_FIGURES = 30  # Columns of numbers that are tried.
 _Rows = NDArray[np.intp]
 _Figures = list[tuple[NDArray[Any], float]]  # Each column's values, and its rounding error.
@@ -39,7 +39,7 @@ def find_totals(columns: list[Column], values: dict[str, Any], notes: list[str])
         turned = [(each[::step], error) for each, error in figures]
         marked = [(order[rows][::step], needed) for rows, needed in suspects]
         tried = set()
-        for rows, needed in [*marked, *((chain, _IF_UNMARKED) for chain in _chains(turned))]:
+        for rows, needed in [*marked, *_chains(turned)]:
             if 0 < len(rows) <= len(lines) / 2 and (key := (rows.tobytes(), needed)) not in tried:
                 tried.add(key)
                 found.update(order[_adding_up(turned, rows, needed)])
@@ -95,8 +95,9 @@ def _out_of_place(
 
 def _rounding(values: NDArray[Any]) -> float:
     """Half of the last decimal place that the column shows."""
-    top = values[:100][np.abs(values[:100]) < 1e15]
-    return 0.51 / 10.0 ** next((n for n in range(9) if (top.round(n) == top).all()), 9)
+    some = values[:: len(values) // 1000 + 1]
+    some = some[np.abs(some) < 1e15]
+    return 0.51 / 10.0 ** next((n for n in range(9) if (some.round(n) == some.round(9)).all()), 9)
 
 
 def _slack(error: float, count: Any) -> Any:
@@ -104,8 +105,11 @@ def _slack(error: float, count: Any) -> Any:
     return error if error > 0.5 else error * (1 + np.sqrt(count))
 
 
-def _chains(figures: _Figures) -> Iterator[_Rows]:
-    """Rows that cut a column into blocks, each the sum of the block above it."""
+def _chains(figures: _Figures) -> Iterator[tuple[_Rows, float]]:
+    """Rows that cut a column into blocks, each the sum of the block above it.
+
+    They were picked for adding up, so each must bring more digits.
+    """
     for values, error in figures:
         for closing in range(3):  # A grand total and an average may follow.
             row = len(values) - 1 - closing
@@ -115,8 +119,10 @@ def _chains(figures: _Figures) -> Iterator[_Rows]:
                 row -= size + 1
                 if len(chain) == 20 and len(set(values[chain])) < 5:
                     break  # A pattern such as 1, 2, 3, 1, 2, 3.
-            if row <= 0 and len(chain) > closing + 1 and len(set(values[chain])) > 1:
-                yield np.array([0] * (row == 0) + chain[::-1])  # Or a grand total may lead.
+            distinct = len(set(values[chain]))
+            if row <= 0 and len(chain) > closing + 1 and distinct > min(len(chain) / 2, 4):
+                chain += [0] * (row == 0)  # Or a grand total may lead.
+                yield np.array(chain[::-1]), _IF_UNMARKED + 0.8 * distinct
 
 
 def _block_size(values: NDArray[Any], error: float, row: int) -> int:
@@ -131,16 +137,19 @@ def _block_size(values: NDArray[Any], error: float, row: int) -> int:
 
 def _adding_up(figures: _Figures, rows: _Rows, needed: float) -> _Rows:
     """Those of the rows that are sums or means, if most are and chance cannot explain it."""
+    labelled = needed <= _IF_LABELLED
     if len(rows) > 20:  # The first few are a quick trial.
         top = [(values[: rows[20]], error) for values, error in figures]
         figures = figures if len(_adding_up(top, rows[:20], 0)) else []
     if not figures:
         return rows[:0]
-    sums, means, nested, digits = np.stack([_agreement(*each, rows) for each in figures], axis=1)
+    sums, means, nested, digits = np.stack(
+        [_agreement(*each, rows, labelled) for each in figures], axis=1
+    )
     filled = np.sum([np.isfinite(values[rows]) for values, _ in figures], axis=0)
     # One figure is often near its column's mean, so most of a row's figures must agree.
     agree = (sums > 0) | ((means > 0) & (2 * (sums + means > 0).sum(axis=0) > filled))
-    mostly = 2 * agree.sum(axis=1, keepdims=True) > len(rows)
+    mostly = 2 * (agree & (digits > 0)).sum(axis=1, keepdims=True) > len(rows)
     agree = (agree | (nested > 0)) & mostly
     evidence = sum(
         digits[at, hit][np.unique(values[rows[hit]], return_index=True)[1]].sum()
@@ -148,11 +157,13 @@ def _adding_up(figures: _Figures, rows: _Rows, needed: float) -> _Rows:
     )
     found: _Rows = rows[agree.any(axis=0)]
     closes = len(found) > 2 or rows[-1] >= len(figures[0][0]) - 3
-    alone = agree.sum() < 2 and needed > _IF_LABELLED
+    alone = agree.sum() < 2 and not labelled
     return found if evidence > needed and closes and not alone else rows[:0]
 
 
-def _agreement(values: NDArray[Any], error: float, rows: _Rows) -> NDArray[np.float64]:
+def _agreement(
+    values: NDArray[Any], error: float, rows: _Rows, labelled: bool
+) -> NDArray[np.float64]:
     """For each row: whether it is a sum, a mean or a sum of several blocks, and to what digits."""
     stated, parts = values[rows].astype(float), values.astype(float)
     parts[rows] = np.nan
@@ -161,7 +172,7 @@ def _agreement(values: NDArray[Any], error: float, rows: _Rows) -> NDArray[np.fl
     running = np.stack(
         [
             np.add.reduceat(each, [0, *rows], dtype=float).cumsum()
-            for each in (parts, known, parts != 0)
+            for each in (parts, parts**2, known, parts != 0)
         ]
     )
     whole, running = running[:, -1:], running[:, :-1]
@@ -172,14 +183,19 @@ def _agreement(values: NDArray[Any], error: float, rows: _Rows) -> NDArray[np.fl
     for back in range(min(len(rows), 30) + 1):
         if back > 2 and 2 * np.count_nonzero(is_sum) <= len(rows):
             break
-        start = np.hstack([np.zeros((3, back)), running[:, : len(rows) - back]])
-        total, count, nonzero = running - start if back else whole
+        start = np.hstack([np.zeros((4, back)), running[:, : len(rows) - back]])
+        total, squares, count, nonzero = running - start if back else whole
         each, slack = np.maximum(count, 1), _slack(error, count) + 1e-12 * np.abs(total)
         summed = (count > 0) & (stated != 0) & (np.abs(total - stated) <= slack)
         is_nested += summed
         if back <= 2:  # A block may have both a sum and a mean below it.
             averaged = (count > 1) & (np.abs(total / each - stated) <= shown)
-            odds = np.maximum(summed * abs(total) / slack / each**0.5, averaged * deviation / shown)
+            # Equal values prove little: doses double, and a group's id is its own mean.
+            varied = squares * count > total**2 * (1 + 1e-9)
+            sure = summed & (varied | labelled)
+            odds = np.maximum(
+                sure * abs(total) / slack / each**0.5, (averaged & varied) * deviation / shown
+            )
             is_sum += summed
             is_mean += averaged
             np.maximum(digits, (nonzero > 1) * np.log10(np.maximum(odds, 1)), out=digits)

@@ -73,3 +73,18 @@ def test_no_row_of_ordinary_data_is_taken_for_a_total(read, seed):
         }
     )
     assert len(read(frame.to_csv(index=False))) == size
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.repeat(0.625 * 2.0 ** np.arange(12), 2),
+        np.repeat(np.arange(100, 130), 2),
+        np.diff(np.random.default_rng(0).normal(5, 0.3, 200).round(1)),
+        np.repeat([0.05, 0.1, 0.15], 12),
+    ],
+    ids=["doubling doses", "pairs", "changes", "levels"],
+)
+def test_a_design_that_happens_to_add_up_is_kept(read, values):
+    frame = pd.DataFrame({"x": values, "unit": np.arange(len(values)) % 12 + 1})
+    assert len(read(frame.to_csv(index=False))) == len(values)
