@@ -18,6 +18,8 @@ def cutter(top: list[str], separator: str | None) -> Callable[[str], list[str]] 
     """What cuts a line into cells, if spaces divide the top lines better than `separator` does."""
     lines = [line.rstrip() for line in top if line.strip()]
     spaced = [line for line in lines if _GAP.search(line)]
+    if spaced and len(set(map(len, lines))) == 1:
+        spaced = lines  # Aligned on the right, where long values leave a single space.
     aligned = 2 * len(spaced) > len(lines)
     tabs = {line.count("\t") for line in lines}
     if len(lines) < 2 or (separator and not aligned and (0 in tabs or len(tabs) == 1)):

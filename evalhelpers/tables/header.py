@@ -34,16 +34,14 @@ def find_header(top: list[Row], has_header: bool | None, notes: list[str]) -> in
         # pandas and R leave the first column unnamed.
         return filled[at] >= set(sorted(usual)[1:])
 
+    def is_title(at: int) -> bool:
+        if len(filled[at]) <= 1 < len(usual):
+            return at < first and not (len(rows[at]) > 1 and _holds_values(rows[at]))
+        return not is_complete(at) and top[at + 1][0] > top[at][0] + 1
+
     first = next((at for at in range(len(rows)) if could_be_header(at)), 0)
     if has_header is not None:
-        # Only a title goes: a line with one cell, above rows of several.
-        return next(
-            at
-            for at in range(len(rows))
-            if len(filled[at]) > 1
-            or at == first
-            or (has_header is False and len(rows[at]) > 1 and _holds_values(rows[at]))
-        )
+        return next((at for at in range(len(rows) - 1) if not is_title(at)), len(rows) - 1)
     at = first
     if not is_complete(first) or rows[first][0].endswith(":") or _holds_values(rows[first]):
         # It may be a detail of the export, or name groups of columns, with the header below.

@@ -22,6 +22,7 @@ _Rows = NDArray[np.intp]
 _Figures = list[tuple[NDArray[Any], float]]  # Each column's values, and its rounding error.
 
 
+@np.errstate(over="ignore", invalid="ignore")  # What overflows agrees with nothing.
 def find_totals(columns: list[Column], values: dict[str, Any], notes: list[str]) -> _Rows:
     """The positions of totals, subtotals and averages. `values` has each column that was read."""
     numeric = {name: each for name, each in values.items() if each.dtype.kind in "if"}
@@ -155,7 +156,10 @@ def _adding_up(figures: _Figures, rows: _Rows, needed: float) -> _Rows:
         digits[at, hit][np.unique(values[rows[hit]], return_index=True)[1]].sum()
         for at, ((values, _), hit) in enumerate(zip(figures, agree, strict=True))
     )
-    found: _Rows = rows[agree.any(axis=0)]
+    # With no label to go by, a match in one column of small counts may be luck.
+    surest = agree[(agree * digits).sum(axis=1).argmax()]
+    several = agree.sum(axis=0) > (0 if labelled else max(1, mostly.sum() / 2))
+    found: _Rows = rows[surest | several]
     closes = len(found) > 2 or rows[-1] >= len(figures[0][0]) - 3
     alone = agree.sum() < 2 and not labelled
     return found if evidence > needed and closes and not alone else rows[:0]
@@ -176,7 +180,6 @@ def _agreement(
         ]
     )
     whole, running = running[:, -1:], running[:, :-1]
-    deviation = parts[known].std() if known.any() else 0
     shown = np.where(stated.round(1) == stated, max(error, 0.051), error)  # Means are rounded.
     is_sum, is_mean, is_nested, digits = result = np.zeros((4, len(rows)))
     # A block is the whole column, or starts at the last of the rows or at an earlier one.
@@ -191,11 +194,9 @@ def _agreement(
         if back <= 2:  # A block may have both a sum and a mean below it.
             averaged = (count > 1) & (np.abs(total / each - stated) <= shown)
             # Equal values prove little: doses double, and a group's id is its own mean.
-            varied = squares * count > total**2 * (1 + 1e-9)
-            sure = summed & (varied | labelled)
-            odds = np.maximum(
-                sure * abs(total) / slack / each**0.5, (averaged & varied) * deviation / shown
-            )
+            deviation = np.sqrt(np.maximum(squares * count - total**2 * (1 + 1e-9), 0)) / each
+            sure = summed & ((deviation > 0) | labelled)
+            odds = np.maximum(sure * abs(total) / slack / each**0.5, averaged * deviation / shown)
             is_sum += summed
             is_mean += averaged
             np.maximum(digits, (nonzero > 1) * np.log10(np.maximum(odds, 1)), out=digits)
