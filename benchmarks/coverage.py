@@ -53,13 +53,33 @@ def two_classes(prevalence: float, auc: float, needs: str, noise: Array) -> Rows
     return Rows(y, *special.expit(evidence + special.logit(prevalence)))
 
 
-def many_classes(classes: int, accuracy: float, noise: Array) -> Rows:
-    """The commonest class is four times the size of the rarest."""
-    shares = np.linspace(1, 4, classes)
+def many_classes(classes: int, accuracy: float, ratio: float, noise: Array) -> Rows:
+    """The commonest class is `ratio` times the size of the rarest."""
+    shares = np.linspace(1, ratio, classes)
     place = special.ndtr(noise[0])
     y = np.searchsorted(shares.cumsum()[:-1] / shares.sum(), place)
     other = (y + 1 + (place * 1e6).astype(int) % (classes - 1)) % classes
     return Rows(y, *np.where(special.ndtr(_two_models(noise)) < accuracy, y, other))
+
+
+def rare_class(recall: float, false_alarms: float, noise: Array) -> Rows:
+    """One row in 101 is positive, and the models seldom raise an alarm."""
+    y = (special.ndtr(noise[0]) < 1 / 101).astype(int)
+    called = special.ndtr(_two_models(noise)) < np.where(y, recall, false_alarms)
+    return Rows(y, *called.astype(int))
+
+
+def long_tail(misses: str, noise: Array) -> Rows:
+    y, normal = 20 + 2 * noise[0], _two_models(noise)
+    if misses == "lognormal":
+        return Rows(y, *y + np.exp(normal))
+    return Rows(y, *y + special.stdtrit(3, special.ndtr(normal)))
+
+
+def offsets(noise: Array) -> Rows:
+    """One model aims high and one low, so their gap drifts as slowly as the noise does."""
+    y = 20 + 2 * noise[0]
+    return Rows(y, y + noise[1] + 1, y + noise[1] - 1)
 
 
 def quantities(misses: str, noise: Array) -> Rows:
@@ -90,14 +110,22 @@ class Cell(NamedTuple):
     world: World
     rows: int
     ties: str = ""
+    carried: float = 0.8
+    rows_a_day: int = 1
 
     def draw(self, random: np.random.Generator) -> tuple[Rows, dict[str, Any]]:
-        """Tied rows share 30% of their noise with their group, or follow on from the row before."""
+        """Tied rows share 30% of their noise with their group, or follow on from the day before."""
         noise = random.normal(size=(3, self.rows))
+        if self.ties == "quotas":  # Each class gets exactly its share of the rows.
+            noise[0] = special.ndtri((np.arange(self.rows) + special.ndtr(noise[0])) / self.rows)
+            return self.world(noise), {}
         if self.ties == "time":
-            noise[:, 0] /= 0.6
-            drifting = signal.lfilter([0.6], [1, -0.8], noise)
-            return self.world(drifting), {"time": np.arange(self.rows)}
+            days, fresh = np.arange(self.rows) // self.rows_a_day, math.sqrt(1 - self.carried**2)
+            steps = random.normal(size=(3, days[-1] + 1))
+            steps[:, 0] /= fresh
+            drifting = signal.lfilter([fresh], [1, -self.carried], steps)[:, days]
+            own = 0.5 if self.rows_a_day > 1 else 0
+            return self.world((1 - own) ** 0.5 * drifting + own**0.5 * noise), {"time": days}
         if self.ties:
             count = int(self.ties.split()[0])
             sizes = np.linspace(1, 3, count)
@@ -117,7 +145,7 @@ def _binary_cells(needs: str) -> Iterator[Cell]:
 def _class_cells() -> Iterator[Cell]:
     for rows, classes, accuracy in product(SIZES, (3, 10), (0.7, 0.95)):
         if rows >= 10 * classes:
-            world = partial(many_classes, classes, accuracy)
+            world = partial(many_classes, classes, accuracy, 4)
             yield Cell(f"{rows} rows, {classes} classes, accuracy {accuracy}", world, rows)
 
 
@@ -134,6 +162,48 @@ def _quantity_cells(sizes: tuple[int, ...] = SIZES) -> Iterator[Cell]:
 def _tied_cells(world: World) -> Iterator[Cell]:
     for rows, ties in product(SIZES[1:], TIES):
         yield Cell(f"{rows} rows, {ties}", world, rows, ties)
+
+
+def _small_class_cells() -> Iterator[Cell]:
+    for (classes, each), accuracy in product(((5, 5), (20, 5), (50, 3), (20, 10)), (0.6, 0.9)):
+        world = partial(many_classes, classes, accuracy, 1)
+        name = f"{classes} classes of {each}, accuracy {accuracy}"
+        yield Cell(name, world, classes * each, "quotas")
+
+
+def _rare_cells(needs: str) -> Iterator[Cell]:
+    worlds: dict[str, World] = {
+        f"recall {recall}, {alarms:.0%} false alarms": partial(rare_class, recall, alarms)
+        for recall, alarms in ((0.1, 0.02), (0.2, 0.05), (0.5, 0.3), (0.85, 0.3))
+    }
+    if needs != "labels":
+        worlds = {
+            f"AUC {auc}": partial(two_classes, 1 / 101, auc, needs) for auc in (0.6, 0.75, 0.9)
+        }
+    for positives, (name, world) in product((5, 10, 20), worlds.items()):
+        yield Cell(f"{positives} positives, {name}", world, 101 * positives, "quotas")
+
+
+def _drifting_cells(world: World) -> Iterator[Cell]:
+    for days, carried, each in (
+        (110, 0, 1),
+        (40, 0.8, 1),
+        (110, 0.95, 1),
+        (110, 0.95, 5),
+        (365, 0.98, 1),
+    ):
+        name = f"{days} days of {each}, autocorrelation {carried}"
+        yield Cell(name, world, days * each, "time", carried, each)
+
+
+def _long_tail_cells() -> Iterator[Cell]:
+    worlds: dict[str, World] = {
+        f"{name} misses": partial(long_tail, name) for name in ("lognormal", "t")
+    }
+    for rows, (name, world) in product(
+        (20, 50, 200), (worlds | {"house prices": house_prices}).items()
+    ):
+        yield Cell(f"{rows} rows, {name}", world, rows)
 
 
 def mean_miss(y_true: Array, y_pred: Array) -> float:
@@ -167,15 +237,39 @@ def lines() -> Iterator[Line]:
     scored = list(_binary_cells("probability"))
     yield Line("ROC AUC", eh.roc_auc, scored)
     yield Line("average precision", eh.average_precision, scored)
-    yield Line("logistic loss", eh.logistic_loss, scored, 0.15)
-    yield Line("Brier score", eh.brier, scored, 0.15)
+    yield Line("logistic loss", eh.logistic_loss, scored, 0.3)
+    yield Line("Brier score", eh.brier, scored, 0.3)
     for name, metric in ("MSE", eh.mse), ("MAE", eh.mae), ("R²", eh.r2):
-        yield Line(name, metric, list(_quantity_cells()), 0.4)
+        yield Line(name, metric, list(_quantity_cells()))
     yield Line("your own function (MAE)", mean_miss, list(_quantity_cells(SIZES[:2])), 0.25)
     for name, metric in ("accuracy", eh.accuracy), ("F1", eh.f1), ("ROC AUC", eh.roc_auc):
         world = partial(two_classes, 0.2, 0.9, vars(metric)["needs"])
         yield Line(f"{name}, tied rows", metric, list(_tied_cells(world)))
     yield Line("MSE, tied rows", eh.mse, list(_tied_cells(partial(quantities, "normal"))))
+
+
+def hard_lines() -> Iterator[Line]:
+    """The cases in which the textbook methods fail."""
+    either: dict[str, Metric] = {"balanced accuracy": eh.balanced_accuracy, "MCC": eh.mcc}
+    macro = {
+        f"macro {name}": partial(m, average="macro")
+        for name, m in (("F1", eh.f1), ("precision", eh.precision))
+    }
+    for name, metric in (either | macro).items():
+        yield Line(f"{name}, small classes", metric, list(_small_class_cells()))
+    for name, metric in (either | {"F2": partial(eh.fbeta, beta=2)}).items():
+        yield Line(f"{name}, few positives", metric, list(_rare_cells("labels")))
+    for name, metric in ("ROC AUC", eh.roc_auc), ("average precision", eh.average_precision):
+        yield Line(f"{name}, few positives", metric, list(_rare_cells("probability")))
+    for name, metric in ("accuracy", eh.accuracy), ("F1", eh.f1), ("ROC AUC", eh.roc_auc):
+        world = partial(two_classes, 0.5, 0.8, vars(metric)["needs"])
+        yield Line(f"{name}, drift", metric, list(_drifting_cells(world)))
+    normal = list(_drifting_cells(partial(quantities, "normal")))
+    yield Line("MSE, drift", eh.mse, normal)
+    yield Line("MAE, drifting offset", eh.mae, list(_drifting_cells(offsets)))
+    yield Line("your own function (MAE), drift", mean_miss, normal, 0.25)
+    for name, metric in ("MSE", eh.mse), ("R²", eh.r2), ("MAPE", eh.mape):
+        yield Line(f"{name}, long tail", metric, list(_long_tail_cells()))
 
 
 class Rates(NamedTuple):
@@ -228,7 +322,7 @@ def main() -> None:
         "| Metric | Cells × test sets | Coverage | Worst cell | False alarms | Worst | Declined |"
     )
     print("|:--|--:|--:|:--|--:|--:|--:|")
-    for line in lines():
+    for line in *lines(), *hard_lines():
         if given.only in line.name:
             print(report(line, given.rounds), flush=True)
 

@@ -4,9 +4,14 @@ import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Self
 
+from scipy import optimize
+
 from evalhelpers.inference.formulas import critical, two_sided
-from evalhelpers.inference.units import Units
+from evalhelpers.inference.units import Units, UnsoundError
 from evalhelpers.inputs.vectors import Array, Floats
+
+BLOCKS_TO_A_SPELL = 4  # How long a run of luck is taken to last, where the rows cannot show it.
+SMALLEST_P = 1e-12
 
 
 class Request(NamedTuple):
@@ -20,6 +25,9 @@ class Uncertainty(NamedTuple):
     high: float
     method: str
     p_value: float = math.nan
+
+    def __neg__(self) -> "Uncertainty":
+        return self._replace(low=-self.high, high=-self.low)
 
     def agreeing(self, gap: float, level: float) -> "Uncertainty":
         """Where the interval and the test come from different formulas, the test rules on 0."""
@@ -38,9 +46,34 @@ class Estimate(ABC):
     @abstractmethod
     def interval(self, request: Request) -> Uncertainty: ...
 
-    @abstractmethod
+    def fixed(self) -> bool:
+        """Whether any rows would give this score, as constant scores give an AUC of 0.5."""
+        return False
+
     def minus(self, other: Self, request: Request) -> Uncertainty:
         """An interval and a p-value for the gap to another model's score on the same rows."""
+        if self.fixed() == other.fixed():
+            return self.paired(other, request)
+        return self.beyond(other.value, request) if other.fixed() else -other.minus(self, request)
+
+    def paired(self, other: Self, request: Request) -> Uncertainty:
+        """The gap between two scores that both depend on the luck of the rows."""
+        raise UnsoundError("There is no method that compares two of these scores.")
+
+    def beyond(self, mark: float, request: Request) -> Uncertainty:
+        """The gap to a known number. The p-value is 1 − the level that just reaches it."""
+
+        def side(log_p: float) -> int:
+            low, high, *_ = self.interval(request._replace(level=1 - math.exp(log_p)))
+            return 1 if min(low, self.value) <= mark <= max(high, self.value) else -1
+
+        low, high, method, _ = self.interval(request)
+        least, most = math.log(SMALLEST_P), math.log(0.999)
+        if side(least) == side(most):
+            p_value = 1.0 if side(most) > 0 else SMALLEST_P
+        else:
+            p_value = math.exp(optimize.bisect(side, least, most, xtol=1e-6))
+        return Uncertainty(low - mark, high - mark, method, p_value)
 
 
 class ClosedForm(Estimate):
@@ -67,12 +100,22 @@ class ClosedForm(Estimate):
         tied, freedom = units.variance(influence, deciding)
         if extreme or not influence.any():
             # Nothing shows whether mistakes come singly or a unit at a time, so assume the worse.
-            inflation = deciding.sum() / units.effective(deciding)
+            spells = units.effective(deciding) / (BLOCKS_TO_A_SPELL if units.in_time else 1)
+            inflation = deciding.sum() / spells
         else:
             inflation = tied / (influence @ influence)
         return max(1, float(inflation)), critical(request.level, freedom)
 
     def minus(self, other: Self, request: Request) -> Uncertainty:
+        found = super().minus(other, request)
+        if self.fixed() or other.fixed():
+            return found
+        # A gap cannot pass the best case for one model less the worst case for the other.
+        a, b = self.interval(request), other.interval(request)
+        low, high = max(found.low, a.low - b.high), min(found.high, a.high - b.low)
+        return found._replace(low=low, high=high).agreeing(self.value - other.value, request.level)
+
+    def paired(self, other: Self, request: Request) -> Uncertainty:
         variance, freedom = self.paired_variance(other, request.units)
         # One imagined disagreement each way keeps a few real ones from looking like certainty.
         variance += self.grain() ** 2 + other.grain() ** 2

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from evalhelpers.inputs.vectors import Floats, Indices
 from evalhelpers.progress_bar import progress_bar
 
 RESAMPLES = 999
+TRIALS = 30
 FEWEST_ROWS = 20
 MOST_BUNDLES = 100
 MOST_UNDEFINED = 0.01
@@ -29,9 +31,12 @@ class AnyFunction(Estimate):
     on_rows: Callable[[Indices], float]
 
     def interval(self, request: Request) -> Uncertainty:
-        """Efron's bias-corrected and accelerated (BCa) interval."""
+        return self.beyond(0, request)._replace(p_value=math.nan)
+
+    def beyond(self, mark: float, request: Request) -> Uncertainty:
+        """Efron's bias-corrected and accelerated (BCa) interval, less the mark."""
         stretch, freedom = _small_sample(request.units)
-        scores = _bootstrap(self.on_rows, request)
+        scores = self._bootstrap(request)
         same = np.isclose(scores, self.value, rtol=1e-12, atol=0)
         below = np.mean((scores < self.value) & ~same)
         if not below or not np.any((scores > self.value) & ~same):
@@ -41,25 +46,53 @@ class AnyFunction(Estimate):
                 "own metrics of labels have intervals even when perfect."
             )
         bias = special.ndtri(below + same.mean() / 2)
+        pulls = self._pulls(request)
+        acceleration = np.sum(pulls**3) / (6 * np.sum(pulls**2) ** 1.5) if pulls.any() else 0
         z = bias + stretch * critical(request.level, freedom) * np.array([-1, 1])
-        slowing = np.maximum(1 - self._acceleration(request) * z, 1e-9)
+        slowing = np.maximum(1 - acceleration * z, 1e-9)
         low, high = np.quantile(scores, special.ndtr(bias + z / slowing), method="weibull")
-        return Uncertainty(low, high, "BCa bootstrap")
+        # The same steps backwards, from the place of the mark among the scores.
+        place = np.interp(mark, np.sort(scores), np.arange(1, len(scores) + 1) / (len(scores) + 1))
+        shifted = special.ndtri(place) - bias
+        p_value = two_sided((shifted / (1 + acceleration * shifted) - bias) / stretch, freedom)
+        alpha = 1 - request.level  # Ties, and the last resample, can put the two a little apart.
+        p_value = max(p_value, alpha) if low <= mark <= high else min(p_value, 0.999 * alpha)
+        return Uncertainty(low - mark, high - mark, "BCa bootstrap", p_value)
 
-    def _acceleration(self, request: Request) -> float:
-        """From the skew of the scores with one bundle of units left out at a time."""
+    def _bootstrap(self, request: Request) -> Floats:
+        """The scores of the resamples, spread further apart if the units drift."""
         units = request.units
-        bundles = np.random.default_rng(request.seed).permutation(units.count) % MOST_BUNDLES
+        scores = _scores(self.on_rows, _resamples(units, request.seed), RESAMPLES)
+        carried = units.carry_over(self._pulls(request)) if units.in_time else 1
+        return scores + (math.sqrt(carried) - 1) * (scores - self.value)
+
+    def _pulls(self, request: Request) -> Floats:
+        """How far the score falls with one bundle of units left out at a time."""
+        units = request.units
+        bundles = np.arange(units.count)
+        if units.count > MOST_BUNDLES:
+            bundles = np.random.default_rng(request.seed).permutation(bundles) % MOST_BUNDLES
         of_row = bundles if units.codes is None else bundles[units.codes]
         count = min(units.count, MOST_BUNDLES)
         scores = _scores(self.on_rows, (np.flatnonzero(of_row != n) for n in range(count)), count)
-        pull = scores.mean() - scores
-        return float(np.sum(pull**3) / (6 * np.sum(pull**2) ** 1.5)) if pull.any() else 0
+        return np.asarray(scores.mean() - scores)
+
+    def _unmoved(self, request: Request) -> bool:
+        """Stands in for `fixed`, since only trying other rows can tell."""
+        trials = islice(_resamples(request.units, request.seed), TRIALS)
+        scores = _scores(self.on_rows, trials, TRIALS, most_undefined=1)
+        return np.allclose(scores, self.value, rtol=1e-12, atol=0)
 
     def minus(self, other: Self, request: Request) -> Uncertainty:
         stretch, freedom = _small_sample(request.units)
-        gaps = _bootstrap(lambda rows: self.on_rows(rows) - other.on_rows(rows), request)
+        match self._unmoved(request), other._unmoved(request):
+            case False, True:
+                return self.beyond(other.value, request)
+            case True, False:
+                return -other.beyond(self.value, request)
         gap = self.value - other.value
+        both = AnyFunction(gap, lambda rows: self.on_rows(rows) - other.on_rows(rows))
+        gaps = both._bootstrap(request)
         if np.isclose(gaps, gap, rtol=1e-12, atol=0).mean() > 0.5 or np.ptp(gaps) == 0:
             raise UnsoundError(
                 "Most resamples of the rows give the very same difference, as happens when it "
@@ -83,10 +116,6 @@ def _small_sample(units: Units) -> tuple[float, float]:
     return math.sqrt(worth / (worth - 1)), worth - 1
 
 
-def _bootstrap(on_rows: Callable[[Indices], float], request: Request) -> Floats:
-    return _scores(on_rows, _resamples(request.units, request.seed), RESAMPLES)
-
-
 def _resamples(units: Units, seed: int) -> Iterator[Indices]:
     random, count = np.random.default_rng(seed), units.count
     for _ in range(RESAMPLES):
@@ -97,7 +126,12 @@ def _resamples(units: Units, seed: int) -> Iterator[Indices]:
             yield np.arange(units.rows).repeat(np.bincount(drawn, minlength=count)[units.codes])
 
 
-def _scores(on_rows: Callable[[Indices], float], samples: Iterable[Indices], count: int) -> Floats:
+def _scores(
+    on_rows: Callable[[Indices], float],
+    samples: Iterable[Indices],
+    count: int,
+    most_undefined: float = MOST_UNDEFINED,
+) -> Floats:
     """The finite scores. The metric has already given its warnings, on the real rows."""
     scores = np.full(count, np.nan)
     with (
@@ -110,7 +144,7 @@ def _scores(on_rows: Callable[[Indices], float], samples: Iterable[Indices], cou
                 scores[number] = on_rows(rows)
             advance()
     finite = np.isfinite(scores)
-    if (~finite).mean() > MOST_UNDEFINED:
+    if (~finite).mean() > most_undefined:
         raise UnsoundError(
             f"The metric has no value on {(~finite).mean():.0%} of the resamples, as happens when "
             "a class has only a few rows. Test on more."

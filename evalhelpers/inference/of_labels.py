@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -13,9 +13,8 @@ from evalhelpers.inference.formulas import critical, mcnemar, wilson
 from evalhelpers.inputs.vectors import Array, Floats
 from evalhelpers.metrics.counts import ClassCounts
 
-# Metrics take whole counts, so a slope is measured by adding 1 to counts that are this much larger.
-MAGNIFIED = 10_000
-IMAGINED = 0.5
+# Metrics take whole counts, so parts of a row are counted in tallies that are this much larger.
+MAGNIFIED = 2**20
 
 
 @dataclass
@@ -31,44 +30,73 @@ class CountFormula(ClosedForm):
     lowest: float
 
     @cached_property
-    def _present(self) -> Array:
-        return (self.counted.actual > 0) | (len(self.counted.classes) == 2)
+    def _imagined(self) -> Floats:
+        """The hits, and as many misses, added to each class so that no count is at an edge.
+
+        The classes share one of each, but a lone row shows no spread and so gets half of each.
+        """
+        rows = self.counted.actual
+        present = (rows > 0) | (len(rows) == 2)
+        return np.where(rows == 1, 0.5, present / present.sum())
 
     @cached_property
-    def _smoothed(self) -> ClassCounts:
-        """With half a hit and half a miss added to each class, so that no count is at an edge."""
-        extra = IMAGINED * self._present
+    def _smoothed(self) -> Floats:
+        """Three lines: the actual, predicted and correct rows of each class."""
+        counted, extra = self.counted, self._imagined
         strays = (extra.sum() - extra) / (len(extra) - 1)
-        added = {"actual": 2 * extra, "predicted": extra + strays, "correct": extra}
-        counts = {
-            name: np.rint(MAGNIFIED * (getattr(self.counted, name) + more)).astype(np.int64)
-            for name, more in added.items()
-        }
-        return replace(self.counted, **counts)
+        tally = np.array([counted.actual, counted.predicted, counted.correct])
+        return np.asarray(tally + np.array([2 * extra, extra + strays, extra]))
+
+    @property
+    def _step(self) -> float:
+        """Half a row, and a class's imagined rows, up to one row in all."""
+        return min(1, 0.5 + 2 / len(self.counted.classes))
+
+    def _score(self, tally: Floats) -> float:
+        actual, predicted, correct = np.rint(MAGNIFIED * tally).astype(np.int64)
+        classes, positive = self.counted.classes, self.counted.positive
+        return self.formula(ClassCounts(classes, actual, predicted, correct, positive))
 
     @cached_property
-    def _slopes(self) -> Floats:
-        """The score's change for one more actual, predicted or correct row of each class."""
-        smoothed, base = self._smoothed, self.formula(self._smoothed)
-        slopes = np.zeros((3, len(smoothed.classes)))
-        for row, counts in enumerate((smoothed.actual, smoothed.predicted, smoothed.correct)):
-            for place in np.flatnonzero(counts):
-                counts[place] += 1
-                slopes[row, place] = (self.formula(smoothed) - base) * MAGNIFIED
-                counts[place] -= 1
-        return slopes
+    def _effects(self) -> tuple[Floats, Floats, Floats]:
+        """The influence of a hit in each class, and of a miss out of it and into it.
 
-    def _hit_and_miss(self) -> tuple[Floats, Floats]:
-        """The influence of a right row, and of a typical wrong row, of each class."""
-        actual, predicted, correct = self._slopes
-        miss = actual + (predicted.sum() - predicted) / (len(predicted) - 1)
-        return (actual + predicted + correct)[self._present], miss[self._present]
+        Each is found by taking part of such a row away. A slope would understate the variance of a
+        small class, and a whole row (the jackknife) would overstate it.
+        """
+        tally, base = self._smoothed, self._score(self._smoothed)
+
+        def effect(actual: int, predicted: int, *, hit: bool = False) -> float:
+            step = min(self._step, tally[0, actual] / 2, tally[1, predicted] / 2)
+            less = tally.copy()
+            less[(0, 1, 2), (actual, predicted, actual)] -= step, step, step * hit
+            return (base - self._score(less)) / step if step else 0
+
+        # Measuring each miss against one large class saves a call for every pair of classes.
+        large, places = int(tally[:2].min(axis=0).argmax()), range(tally.shape[1])
+        out_of = np.array([effect(place, large) for place in places])
+        into = np.array([effect(large, place) for place in places]) - out_of[large]
+        return np.array([effect(place, place, hit=True) for place in places]), out_of, into
+
+    def _imagined_moment(self, power: int) -> float:
+        hit, out_of, into = self._effects
+        miss = out_of + (into.sum() - into) / (len(into) - 1)
+        return float(self._imagined @ (hit**power + miss**power))
 
     def influence(self) -> Floats:
-        actual, predicted, correct = self._slopes
-        right = self.actual == self.predicted
-        moved = actual.take(self.actual) + predicted.take(self.predicted)
-        return np.asarray(moved + right * correct.take(self.actual))
+        hit, out_of, into = self._effects
+        miss = out_of.take(self.actual) + into.take(self.predicted)
+        return np.where(self.actual == self.predicted, hit.take(self.actual), miss)
+
+    def fixed(self) -> bool:
+        """One answer for every row, whose score stays put when a class doubles in size."""
+        counted = self.counted
+        if np.count_nonzero(counted.predicted) > 1 or np.count_nonzero(counted.actual) < 2:
+            return False
+        said, rows = counted.predicted > 0, counted.actual.copy()
+        rows[rows.argmax()] *= 2
+        other_rows = self._score(np.array([rows, said * rows.sum(), said * rows]))
+        return math.isclose(other_rows, self.value)
 
     def deciding(self) -> Array:
         if self.chosen is None and len(self.counted.classes) > 2:
@@ -77,29 +105,44 @@ class CountFormula(ClosedForm):
         return np.asarray((self.actual == place) | (self.predicted == place))
 
     def grain(self) -> float:
-        hit, miss = self._hit_and_miss()
-        return math.sqrt(np.mean((hit - miss) ** 2))
+        return math.sqrt(self._imagined_moment(2))
 
     def interval(self, request: Request) -> Uncertainty:
-        """Wilson's interval, for as many rows as would give a plain share this variance."""
-        span, influence, (hit, miss) = 1 - self.lowest, self.influence(), self._hit_and_miss()
-        variance = float(influence @ influence + IMAGINED * (hit @ hit + miss @ miss)) / span**2
+        """Wilson's interval on as many rows as would give a share this variance, then widened."""
+        span, influence = 1 - self.lowest, self.influence()
+        variance = float(influence @ influence) + self._imagined_moment(2)
         share = min(1, max(0, (self.value - self.lowest) / span))
-        smoothed = (self.formula(self._smoothed) - self.lowest) / span
+        smoothed = (self._score(self._smoothed) - self.lowest) / span
         inflation, z = self.allowance(request, extreme=share in (0, 1))
-        low, high = wilson(share, smoothed * (1 - smoothed) / variance / inflation, z)
-        return Uncertainty(
-            self.lowest + span * low, self.lowest + span * high, "Wilson, on effective rows"
-        )
+        rows = smoothed * (1 - smoothed) * span**2 / variance / inflation
+        low, high = (self.lowest + span * end for end in wilson(share, rows, z))
+        # Wilson leans towards the middle, but a rare class can skew the score the other way, and
+        # many small ones bias it. The influences would add up to 0 if the formula did not curve.
+        skew = (float(influence**2 @ influence) + self._imagined_moment(3)) / variance
+        bias = -(float(influence.sum()) + self._imagined_moment(1)) / self._step
+        lean = (2 * z**2 + 1) / 6 * skew * inflation - bias
+        reach = z * math.sqrt(variance * inflation)
+        if lean > 0:
+            high = min(1, max(high, self.value + lean + reach))
+        else:
+            low = max(self.lowest, min(low, self.value + lean - reach))
+        return Uncertainty(low, high, "Wilson, on effective rows")
 
 
 @dataclass
 class Proportion(ClosedForm):
-    """The share of the rows in `among` that are `hits`, which lie within them."""
+    """The share of the rows in `among` that are `hits`, which lie within them.
+
+    `constant` says that the model gives every row the same answer.
+    """
 
     value: float
     hits: Array
     among: Array
+    constant: bool = False
+
+    def fixed(self) -> bool:
+        return self.constant and self.value in (0, 1) and not self.among.all()
 
     def influence(self) -> Floats:
         rows = np.count_nonzero(self.among)
@@ -120,9 +163,9 @@ class Proportion(ClosedForm):
 class SharedProportion(Proportion):
     """A proportion of rows that the truth alone picks out, and so the same for every model."""
 
-    def minus(self, other: Self, request: Request) -> Uncertainty:
+    def paired(self, other: Self, request: Request) -> Uncertainty:
         if request.units.dependent:
-            return super().minus(other, request)
+            return super().paired(other, request)
         only_a = int(np.count_nonzero(self.hits & ~other.hits))
         only_b = int(np.count_nonzero(other.hits & ~self.hits))
         p_value = mcnemar(only_a, only_b)

@@ -1,4 +1,4 @@
-"""Scores made of a loss for each row. The bootstrap resamples the losses, not the metric."""
+"""Scores made of a loss for each row. Only the losses are needed, not the metric."""
 
 import math
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from evalhelpers.inputs.vectors import Floats
 
 RESAMPLES = 1_999
 FEWEST_ROWS = 10
+FEWEST_LOSSES = 4
 MOST_BUNDLES = 500
 DRAWS_AT_ONCE = 30_000
 
@@ -32,31 +33,54 @@ class MeanLoss(Estimate):
     offset: float = 0
 
     def interval(self, request: Request) -> Uncertainty:
-        losses, sizes = _totals(self.losses, self.sizes, request.units)
-        ratio, error = map(float, _ratio_and_error(losses, sizes))
+        """Student's t on a log scale, with room at the top for losses that these rows lack."""
+        units, size = request.units, self.sizes.sum()
+        _need_rows(units)
+        ratio = self.losses.sum() / size
+        excess = self.losses - ratio * self.sizes
+        variance, freedom = units.variance(excess / size, np.ones(units.rows))
+        if not units.dependent:
+            variance, freedom = variance * units.rows / (units.rows - 1), units.rows - 1
+        error = math.sqrt(variance)
         if error <= 1e-12 * ratio:
             raise UnsoundError(
                 "Every row adds the same to the score, so these rows do not show how far it can "
                 "vary. If the predictions are perfect, look for a leak."
             )
-        centre, ratios, errors = _resample(losses, sizes, request.seed)
-        place = _tail_place((1 - request.level) / 2)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.sort((ratios - centre) / errors)
-            # The lower end is found on a log scale, which keeps it above 0.
-            t_log = np.sort(np.nan_to_num(np.log(ratios / centre) * ratios / errors, nan=-np.inf))
-        ends = np.array(
-            [ratio * np.exp(-t_log[-1 - place] * error / ratio), ratio - t[place] * error]
-        )
-        if not ends[1] < 1e9 * ratio:  # Many resamples had no spread, rounding aside.
+        if np.count_nonzero(self.losses > 1e-9 * self.losses.max()) < FEWEST_LOSSES:
             raise UnsoundError(
                 "Nearly all of the loss comes from a few rows, so these rows set no limit on it. "
                 "Test on more."
             )
-        # A bootstrap cannot draw a loss that the rows lack, so allow for one more of the worst.
-        ends[1] += np.max(losses - ratio * sizes) / sizes.sum()
+        t = critical(request.level, freedom)
+        ends = ratio * np.exp(np.minimum(np.array([-t, t]) * error / ratio, 100))
+        unseen = max(
+            _unseen(self.losses, excess), _unseen(*map(units.totals, (self.losses, excess)))
+        )
+        ends[1] += (t / critical(0.95, freedom)) ** 2 * unseen / size
         low, high = sorted(self.offset + self.factor * ends**self.power)
-        return Uncertainty(low, high, "studentised bootstrap")
+        return Uncertainty(low, high, "log-scale t, with room for a long tail")
+
+    def fixed(self) -> bool:
+        """The baseline itself, which always loses as much as the baseline."""
+        return self._constant() and math.isclose(self.losses.sum(), self.sizes.sum())
+
+    def _constant(self) -> bool:
+        """A constant misses each row as the baseline does, give or take its gap to the baseline."""
+        apart = (np.sqrt(self.losses) - np.sqrt(self.sizes)) ** 2
+        squared_gap = np.mean(self.losses - self.sizes) + 1e-12 * self.sizes.mean()
+        return bool(np.any(self.sizes != 1) and apart.max() <= 1.001 * squared_gap)
+
+    def minus(self, other: Self, request: Request) -> Uncertainty:
+        found = super().minus(other, request)
+        if self._constant() == other._constant() or self.fixed() or other.fixed():
+            return found
+        if self._constant():
+            return -other.minus(self, request)
+        # Any other constant scores nearly the same on any rows, so a win must pass both tests.
+        own = self.beyond(other.value, request)
+        low, high = min(found.low, own.low), max(found.high, own.high)
+        return Uncertainty(low, high, found.method, max(found.p_value, own.p_value))
 
     def _influence(self) -> Floats:
         """What each row adds to the score, times the number of rows."""
@@ -64,7 +88,7 @@ class MeanLoss(Estimate):
         slope = self.factor * self.power * ratio ** (self.power - 1) if ratio else 0
         return np.asarray(slope * (self.losses - ratio * self.sizes) / self.sizes.mean())
 
-    def minus(self, other: Self, request: Request) -> Uncertainty:
+    def paired(self, other: Self, request: Request) -> Uncertainty:
         # Testing the losses themselves gives MSE, RMSE and R² one p-value, as they have one winner.
         gap, paired = self.value - other.value, self.losses - other.losses
         rounding = 1e-13 * (self.losses.mean() + other.losses.mean())
@@ -91,12 +115,26 @@ class BoundedLoss(MeanLoss):
     """Losses from 0 to 1 vary no more than a proportion does, so Wilson's limits always hold."""
 
     def interval(self, request: Request) -> Uncertainty:
+        units = request.units
+        worth = units.effective(self.sizes)
+        z = critical(request.level, worth - 1 if units.dependent else math.inf)
+        worth /= units.carry_over(units.totals(self.losses - self.value))
+        low, high = wilson(self.value, worth, z)
         try:
-            return super().interval(request)
+            found = super().interval(request)
         except UnsoundError:
-            worth = request.units.effective(self.sizes)
-            z = critical(request.level, worth - 1 if request.units.dependent else math.inf)
-            return Uncertainty(*wilson(self.value, worth, z), "Wilson")
+            return Uncertainty(low, high, "Wilson")
+        return found._replace(high=min(found.high, high))
+
+
+def _unseen(losses: Floats, excess: Floats) -> float:
+    """The loss to allow for beyond these rows: some more rows as bad as the worst.
+
+    A sample that lacks the rare, huge losses looks surest just when it is most wrong. Its only
+    clue is a spread above 2, that of squared normal misses. The numbers were set by simulation.
+    """
+    spread = min(losses.var() / losses.mean() ** 2, 4)
+    return float(max(1, 9 * spread**2 / math.sqrt(len(losses))) * excess.max())
 
 
 def _symmetric_pivots(values: Floats, request: Request) -> tuple[float, Floats]:
@@ -104,11 +142,14 @@ def _symmetric_pivots(values: Floats, request: Request) -> tuple[float, Floats]:
 
     Ignoring the sign holds the false-alarm rate when a few rows carry the difference.
     """
-    totals, sizes = _totals(values, np.ones(len(values)), request.units)
+    units = request.units
+    _need_rows(units)
+    totals, sizes = units.totals(values), units.totals(np.ones(units.rows))
     centre, means, errors = _resample(totals, sizes, request.seed)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.nan_to_num(np.abs(means - centre) / errors, posinf=np.inf)
-    return float(_ratio_and_error(totals, sizes)[1]), np.sort(t)
+    stretch = math.sqrt(units.carry_over(totals - centre * sizes))
+    return stretch * float(_ratio_and_error(totals, sizes)[1]), np.sort(t)
 
 
 def _tail_place(tail: float) -> int:
@@ -119,14 +160,13 @@ def _tail_place(tail: float) -> int:
     return place
 
 
-def _totals(losses: Floats, sizes: Floats, units: Units) -> tuple[Floats, Floats]:
+def _need_rows(units: Units) -> None:
     if units.rows < FEWEST_ROWS:
         raise UnsoundError(
             f"It takes {FEWEST_ROWS} rows to show how the losses vary, and there are "
             f"{units.rows}. Test on more."
         )
     units.effective(np.ones(units.rows))
-    return units.totals(losses), units.totals(sizes)
 
 
 def _ratio_and_error(losses: Floats, sizes: Floats) -> tuple[Floats, Floats]:

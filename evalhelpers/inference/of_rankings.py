@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize, special
 
 from evalhelpers.inference.estimate import ClosedForm, Request, Uncertainty, t_test
-from evalhelpers.inference.formulas import wilson
+from evalhelpers.inference.formulas import critical, wilson
 from evalhelpers.inference.units import UnsoundError
 from evalhelpers.inputs.vectors import Array, Floats, Indices
 
@@ -51,6 +51,14 @@ class Ranking(ClosedForm):
 
 
 class RocAuc(Ranking):
+    def fixed(self) -> bool:
+        return bool(self.scores.min() == self.scores.max())
+
+    @property
+    def _freedom(self) -> float:
+        rarer = min(self._sizes)
+        return rarer - 1 if rarer < ENOUGH_FOR_NORMAL else math.inf
+
     def influence(self) -> Floats:
         """DeLong's placements: the share of its pairs in which each row is ranked right."""
         place, positives, negatives = self._steps
@@ -73,7 +81,8 @@ class RocAuc(Ranking):
             return Uncertainty(
                 *self._newcombe(z * math.sqrt(inflation)), "Newcombe's score interval"
             )
-        reach = z * math.sqrt(variance) / (auc * (1 - auc))
+        t = max(z, critical(request.level, self._freedom))
+        reach = t * math.sqrt(variance) / (auc * (1 - auc))
         low, high = special.expit(special.logit(auc) + np.array([-reach, reach]))
         if min(self._sizes) / inflation * min(auc, 1 - auc) >= 1:
             return Uncertainty(low, high, "DeLong, on the logit scale")
@@ -95,14 +104,13 @@ class RocAuc(Ranking):
         low = optimize.brentq(excess, 0, inside) if self.value > 0 else 0
         return low, optimize.brentq(excess, inside, 1) if self.value < 1 else 1
 
-    def minus(self, other: Self, request: Request) -> Uncertainty:
+    def paired(self, other: Self, request: Request) -> Uncertainty:
         self._need(FEWEST_TO_COMPARE)
         variance, freedom = self.paired_variance(other, request.units)
         if variance < 1e-24:  # Both are perfect, say, or both rank the rows alike.
-            return super().minus(other, request)
-        method = "DeLong"
-        if min(self._sizes) < ENOUGH_FOR_NORMAL:
-            freedom, method = min(freedom, min(self._sizes) - 1), "DeLong, with Student's t"
+            return super().paired(other, request)
+        method = "DeLong" if math.isinf(self._freedom) else "DeLong, with Student's t"
+        freedom = min(freedom, self._freedom)
         return t_test(self.value - other.value, variance, freedom, request.level, method)
 
 
@@ -124,8 +132,15 @@ class AveragePrecision(Ranking):
         # The imagined row makes that the size of the rarer class when the ranking is perfect.
         rows = (share * (1 - share) + 1 / rarer) / float(influence @ influence + 1 / rarer**2)
         inflation, z = self.allowance(request, extreme=math.isclose(share, 1))
-        return Uncertainty(*wilson(share, rows / inflation, z), "Wilson, on effective rows")
+        # Each positive counts itself in its precision, which flatters a model that finds few.
+        # So the lower end starts halfway to the score that counts only the other rows.
+        _, positives, negatives = self._steps
+        found, called = positives[::-1].cumsum(), (positives + negatives)[::-1].cumsum()
+        others = np.where(called > 1, (found - 1) / np.maximum(called - 1, 1), share)
+        modest = min(share, (share + float(others @ positives[::-1]) / self._sizes[0]) / 2)
+        low, high = wilson(modest, rows / inflation, z)[0], wilson(share, rows / inflation, z)[1]
+        return Uncertainty(low, high, "Wilson, on effective rows")
 
-    def minus(self, other: Self, request: Request) -> Uncertainty:
+    def paired(self, other: Self, request: Request) -> Uncertainty:
         self._need(FEWEST_TO_COMPARE)
-        return super().minus(other, request)
+        return super().paired(other, request)

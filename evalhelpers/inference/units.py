@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evalhelpers.errors import InputError
+from evalhelpers.inference.drift import drift
 from evalhelpers.inputs.tables import ranks, time_ranks
 from evalhelpers.inputs.vectors import Array, Floats, Indices, same_rows, vector
 
 FEWEST_UNITS = 4
-FEWEST_BLOCKS = 8
-FEWEST_TIMES = 2 * FEWEST_BLOCKS
+FEWEST_TIMES = 16
+MOST_BLOCKS = 32
 
 
 class UnsoundError(Exception):
@@ -35,13 +36,17 @@ class Units:
     def dependent(self) -> bool:
         return self.codes is not None
 
+    @property
+    def in_time(self) -> bool:
+        return self.name == "blocks of time"
+
     def totals(self, values: Array) -> Floats:
         summed = values if self.codes is None else np.bincount(self.codes, values)
         return np.asarray(summed, dtype=float)
 
     def effective(self, deciding: Array) -> float:
         """How many equal units the rows that decide a score are worth (Kish's formula)."""
-        if self.name == "blocks of time" and self.count < FEWEST_BLOCKS:
+        if self.in_time and self.count < FEWEST_TIMES:
             raise UnsoundError(
                 f"time has fewer than {FEWEST_TIMES} distinct values, too few to show how far the "
                 "score drifts. Test on a longer period."
@@ -56,12 +61,16 @@ class Units:
             )
         return worth
 
+    def carry_over(self, totals: Floats) -> float:
+        """How many times larger a variance is because each unit follows on from the last."""
+        return drift(totals) if self.in_time else 1
+
     def variance(self, influence: Floats, deciding: Array) -> tuple[float, float]:
         """A score's variance from each row's influence on it, and its degrees of freedom."""
         if not self.dependent:
             return float(influence @ influence), math.inf
         worth, totals = self.effective(deciding), self.totals(influence - influence.mean())
-        return float(totals @ totals) * worth / (worth - 1), worth - 1
+        return float(totals @ totals) * self.carry_over(totals) * worth / (worth - 1), worth - 1
 
 
 def units_of(y_true: ArrayLike, groups: ArrayLike | None, time: ArrayLike | None) -> Units:
@@ -83,7 +92,5 @@ def units_of(y_true: ArrayLike, groups: ArrayLike | None, time: ArrayLike | None
 
 
 def _blocks(moments: Indices) -> Indices:
-    """Few, long blocks, so that little of one carries over into the next."""
     times = int(moments.max()) + 1
-    count = min(max(FEWEST_BLOCKS, round(math.cbrt(times))), max(times // 2, 1))
-    return moments * count // times
+    return moments * min(times, MOST_BLOCKS) // times

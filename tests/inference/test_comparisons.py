@@ -101,6 +101,58 @@ def test_a_lead_that_comes_from_one_group_is_not_believed():
     assert eh.compare(eh.accuracy, *rows, groups=np.arange(200) // 20).p_value > 0.3
 
 
+def own_balanced_accuracy(y, said):
+    return (said[y == 1].mean() + 1 - said[y == 0].mean()) / 2
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize(
+    ("metric", "constant"),
+    [
+        *((eh.roc_auc, 0.3), (eh.balanced_accuracy, 0), (eh.recall, 1), (eh.specificity, 1)),
+        *((eh.f1, 0), (eh.r2, None), (own_balanced_accuracy, 0)),
+    ],
+)
+def test_a_gap_to_a_score_that_cannot_vary_is_the_others_own_interval(
+    metric, constant, grouped, random
+):
+    ties = {"groups": np.arange(60) // 4} if grouped else {}
+    for noise in (0.4, 0.7, 1, 2):
+        y = np.arange(60) % 2
+        a = y + random.normal(0, noise, 60)
+        a = a if metric in (eh.roc_auc, eh.r2) else (a > 0.5).astype(int)
+        b = np.full(60, y.mean() if constant is None else constant)
+        own = eh.interval(metric, y, a, **ties)
+        found, swapped = eh.compare(metric, y, a, b, **ties), eh.compare(metric, y, b, a, **ties)
+        mark = found.score_b
+        assert (found.low, found.high) == pytest.approx((own.low - mark, own.high - mark))
+        assert (found.p_value >= 0.05) == (own.low <= mark <= own.high)
+        assert (swapped.p_value, swapped.low) == pytest.approx((found.p_value, -found.high))
+
+
+def test_r2_beats_a_constant_only_if_its_interval_clears_that_constants_score(random):
+    wins = []
+    for _ in range(40):
+        y, noise = random.normal(size=(2, 40))
+        said = 0.4 * (y + 1.2 * noise)
+        found = eh.compare(eh.r2, y, said, np.zeros(40))
+        wins.append(found.p_value < 0.05)
+        assert not wins[-1] or eh.interval(eh.r2, y, said).low > found.score_b
+    assert any(wins)
+
+
+def test_a_perfect_recall_is_not_taken_for_a_constant_answer():
+    y = np.arange(40) < 20
+    assert eh.compare(eh.recall, y, y, np.arange(40) < 19).p_value == 1
+
+
+def test_a_gap_keeps_within_what_the_two_intervals_allow(random):
+    y = np.arange(400) < 6
+    a, b = y + random.normal(0, 0.4, 400), np.zeros(400)
+    found = eh.compare(eh.average_precision, y, a, b)
+    assert found.high <= eh.interval(eh.average_precision, y, a).high
+
+
 def test_bad_predictions_are_named():
     with pytest.raises(eh.InputError, match="pred_b must hold class labels"):
         eh.compare(eh.accuracy, [0, 1], [0, 1], [0.2, 0.9])

@@ -155,7 +155,7 @@ def test_logistic_loss_takes_logits_or_a_column_for_each_class(random):
     ("kind", "metric"),
     [
         *(("two", eh.accuracy), ("two", eh.f1), ("three", "f1_macro"), ("scores", eh.roc_auc)),
-        *(("scores", eh.average_precision), ("quantities", eh.mse)),
+        *(("scores", eh.average_precision), ("quantities", eh.mae)),
         ("quantities", lambda y, said: np.mean(np.abs(y - said))),
     ],
 )
