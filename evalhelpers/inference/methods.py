@@ -124,7 +124,8 @@ def _of_tally(scorer: Scorer, counted: ClassCounts, actual: Array, predicted: Ar
     chosen = None if scorer.positive is None else counted.classes.index(scorer.positive)
     if chosen is not None and function in (classification.recall, classification.specificity):
         among = (actual == chosen) == (function is classification.recall)
-        return SharedProportion(value, among & ((predicted == chosen) == (actual == chosen)), among)
+        hits = among & ((predicted == chosen) == (actual == chosen))
+        return SharedProportion(value, hits, among, constant=bool(np.ptp(1 * predicted) == 0))
     if len(counted.classes) == 1:  # A mistake would need another class to fall in.
         rows = np.append(counted.actual, 0)
         counted = ClassCounts((*counted.classes, "another class"), rows, rows, rows, None)
