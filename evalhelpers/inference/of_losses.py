@@ -54,12 +54,16 @@ class MeanLoss(Estimate):
             )
         t = critical(request.level, freedom)
         ends = ratio * np.exp(np.minimum(np.array([-t, t]) * error / ratio, 100))
-        unseen = max(
-            _unseen(self.losses, excess), _unseen(*map(units.totals, (self.losses, excess)))
-        )
-        ends[1] += (t / critical(0.95, freedom)) ** 2 * unseen / size
+        room = (t / critical(0.95, freedom)) ** 2 / size
+        if self._against_baseline():  # Its losses have a tail too, so the two ends share the room.
+            room /= 2
+            ends[0] /= 1 + room * _unseen(self.sizes, -excess, units) / ratio
+        ends[1] += room * _unseen(self.losses, excess, units)
         low, high = sorted(self.offset + self.factor * ends**self.power)
         return Uncertainty(low, high, "log-scale t, with room for a long tail")
+
+    def _against_baseline(self) -> bool:
+        return bool(np.any(self.sizes != 1))
 
     def fixed(self) -> bool:
         """The baseline itself, which always loses as much as the baseline."""
@@ -69,7 +73,7 @@ class MeanLoss(Estimate):
         """A constant misses each row as the baseline does, give or take its gap to the baseline."""
         apart = (np.sqrt(self.losses) - np.sqrt(self.sizes)) ** 2
         squared_gap = np.mean(self.losses - self.sizes) + 1e-12 * self.sizes.mean()
-        return bool(np.any(self.sizes != 1) and apart.max() <= 1.001 * squared_gap)
+        return self._against_baseline() and bool(apart.max() <= 1.001 * squared_gap)
 
     def minus(self, other: Self, request: Request) -> Uncertainty:
         found = super().minus(other, request)
@@ -127,14 +131,15 @@ class BoundedLoss(MeanLoss):
         return found._replace(high=min(found.high, high))
 
 
-def _unseen(losses: Floats, excess: Floats) -> float:
-    """The loss to allow for beyond these rows: some more rows as bad as the worst.
+def _unseen(losses: Floats, excess: Floats, units: Units) -> float:
+    """The loss to allow for beyond these rows: more rows, or a unit, as bad as the worst.
 
     A sample that lacks the rare, huge losses looks surest just when it is most wrong. Its only
     clue is a spread above 2, that of squared normal misses. The numbers were set by simulation.
     """
     spread = min(losses.var() / losses.mean() ** 2, 4)
-    return float(max(1, 9 * spread**2 / math.sqrt(len(losses))) * excess.max())
+    rows = max(1, 9 * spread**2 / math.sqrt(len(losses)))
+    return float(max(rows * excess.max(), units.totals(excess).max()))
 
 
 def _symmetric_pivots(values: Floats, request: Request) -> tuple[float, Floats]:

@@ -80,7 +80,7 @@ def test_drift_widens_the_interval_of_your_own_function_as_it_does_ours(random):
 @pytest.mark.parametrize("metric", [eh.mse, eh.r2, eh.mape])
 def test_a_long_tail(metric):
     covered, _, declined = simulate(metric, Cell("50 houses", coverage.house_prices, 50), 400)
-    assert 0.89 < covered < 0.99
+    assert 0.89 < covered < 0.995
     assert declined == 0
 
 

@@ -32,21 +32,24 @@ def test_four_times_the_positives_halve_the_width():
 
 
 @pytest.mark.parametrize("seed", range(100, 105))
-def test_both_bootstraps_fall_short_on_100_houses_and_the_plain_one_further(seed):
+def test_on_100_houses_the_bootstrap_falls_short_and_a_much_wider_interval_does_not(seed):
     houses, random = eh.load("houses"), np.random.default_rng(seed)
     X, price = houses.X.to_numpy(), houses.y.to_numpy() / 1000
     known, others = np.split(random.permutation(len(price)), [2000])
     predicted = eh.polynomial_regression(1).fit(X[known], price[known]).predict(X)
     truth, squares = eh.rmse(price[others], predicted[others]), (predicted - price) ** 2
-    plain, sturdy, mansion = [], [], []
+    plain, sturdy, mansion, wider = [], [], [], []
     for rows in random.choice(others, (200, 100)):
         scores = np.sqrt(random.choice(squares[rows], (500, 100)).mean(axis=1))
         low, high = np.percentile(scores, [2.5, 97.5])
         found = eh.interval(eh.rmse, price[rows], predicted[rows])
         plain.append(low <= truth <= high)
         sturdy.append(found.low <= truth <= found.high)
+        wider.append((found.high - found.low) / (high - low))
         mansion.append(squares[rows].max() > 2000**2)
-    assert np.mean(plain) + 0.05 < np.mean(sturdy) < 0.95
+    assert np.mean(plain) < 0.8
+    assert 0.89 < np.mean(sturdy) < 0.99
+    assert np.median(wider) > 1.5
     assert np.mean(mansion) < 0.3
 
 
