@@ -7,8 +7,10 @@ from evalhelpers.inputs.vectors import Floats
 
 # The kinds of series to weigh up. A drift fades away this many times over within the series, and
 # has this much plain noise on top. The fastest is no drift at all, which gets a head start.
-FADES, NOISES = (each.reshape(-1, 1) for each in np.meshgrid(np.geomspace(1, 1000, 13), [0, 1, 4]))
-HEAD_START = np.where(FADES > 999, 15, 1)
+FADES, NOISES = (
+    each.reshape(-1, 1) for each in np.meshgrid(np.geomspace(0.3, 1000, 15), [0, 1, 4])
+)
+HEAD_START = np.where(FADES > 999, 50, 1)
 
 
 def drift(totals: Floats) -> float:

@@ -71,9 +71,9 @@ def test_drift(metric, world, carried):
     assert declined < 0.02
 
 
-def test_drift_widens_the_interval_of_your_own_function_as_it_does_ours(random):
-    (y, a, _), time = Cell("", coverage.offsets, 400, "time", 0.95).draw(random)
-    ours, own = (eh.interval(each, y, a, **time) for each in (eh.mae, coverage.mean_miss))
+def test_drift_widens_a_comparison_by_your_own_function_as_it_does_ours(random):
+    rows, time = Cell("", coverage.offsets, 400, "time", 0.95).draw(random)
+    ours, own = (eh.compare(each, *rows, **time) for each in (eh.mae, coverage.mean_miss))
     assert own.high - own.low == pytest.approx(ours.high - ours.low, rel=0.25)
 
 
