@@ -83,9 +83,12 @@ def _of_counts(
     actual, predicted = answers.truth.codes, answers.labelled()
     chosen = None if positive is None else answers.classes.index(positive)
     if isinstance(kind, Share) and shares.same_rows_for_every_model(kind):
-        about = chosen if kind.of in shares.CELLS or " " in kind.of else None
+        about = None if "right" in kind.among else chosen
         marks = (shares.rows_in(cells, actual, predicted, about) for cells in (kind.of, kind.among))
-        return SharedProportion(value, *marks)
+        hits, among = marks
+        return SharedProportion(
+            value, hits, among, constant=bool(np.all(predicted == predicted[0]))
+        )
     counts = answers.counts
     if len(counts.classes) == 1:  # A mistake would need another class to fall in.
         rows = np.append(counts.actual, 0)
