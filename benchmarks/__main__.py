@@ -13,6 +13,7 @@ SUITES = [
     "search",
     "ensembles",
     "workflow",
+    "traps",
     "unmatched",
     "growth",
     "explorers",

@@ -48,7 +48,12 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
     add("--positive", metavar="CLASS", help="the class to detect")
     add("--groups", metavar="COLUMN", help="hold out whole groups of this column")
     add("--time", metavar="COLUMN", help="hold out the latest rows by this column")
+    add("--shuffle", action="store_true", help="shuffle the rows even if they belong together")
+    add("--baseline", metavar="COLUMN", help="the predictions of the rule that is in use today")
+    add("--threshold", type=float, metavar="P", help="the probability from which to say positive")
     for name, about in (
+        ("--predictions", "predictions made elsewhere, to report on in place of our models"),
+        ("--by", "to score each slice of"),
         ("--drop", "not to be features"),
         ("--keep", "features, though they look like identifiers"),
         ("--text", "categories that look like numbers"),

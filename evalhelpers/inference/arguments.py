@@ -59,12 +59,16 @@ def _scores(metric: Metric, truth: Answers, given: Any, name: str, positive: Any
     return replace(found, scores=scores)
 
 
+def with_dependence(look: Predictions, groups: Column, time: Column) -> Predictions:
+    if groups is None and time is None:
+        return look
+    groups, time = _lined_up(look, groups, "groups"), _lined_up(look, time, "time")
+    return look._with(dependence=dependence_of(groups, time, None, look.row, look.dependence))
+
+
 def units_in(look: Predictions, groups: Column = None, time: Column = None) -> Units:
     """The rows, groups or stretches of time that were drawn independently of one another."""
-    dependence = look.dependence
-    if groups is not None or time is not None:
-        groups, time = _lined_up(look, groups, "groups"), _lined_up(look, time, "time")
-        dependence = dependence_of(groups, time, None, look.row, dependence)
+    dependence = with_dependence(look, groups, time).dependence
     if dependence.kind is None and look.fold is not None and np.bincount(look.row).max() > 1:
         dependence = Dependence(look.row, values=np.arange(look.row.max() + 1))  # Repeated folds.
     return units_of(len(look), dependence)

@@ -2,7 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar, NamedTuple, Self
 
 from scipy import optimize
 
@@ -42,6 +44,7 @@ class Estimate(ABC):
     """Either method raises `UnsoundError` where it has no answer that can be trusted."""
 
     value: float
+    has_quick_interval: ClassVar[bool] = True
 
     @abstractmethod
     def interval(self, request: Request) -> Uncertainty: ...
@@ -52,9 +55,22 @@ class Estimate(ABC):
 
     def minus(self, other: Self, request: Request) -> Uncertainty:
         """An interval and a p-value for the gap to another model's score on the same rows."""
-        if self.fixed() == other.fixed():
-            return self.paired(other, request)
-        return self.beyond(other.value, request) if other.fixed() else -other.minus(self, request)
+        if self.fixed() != other.fixed():
+            return (
+                self.beyond(other.value, request) if other.fixed() else -other.minus(self, request)
+            )
+        found = self.paired(other, request)
+        if self.fixed() or not self.has_quick_interval:
+            return found
+        try:
+            a, b = self.interval(request), other.interval(request)
+        except UnsoundError:
+            return found
+        # A gap cannot pass the best case for one model less the worst case for the other.
+        low, high = max(found.low, a.low - b.high), min(found.high, a.high - b.low)
+        if found.p_value >= 1 - request.level and not low <= 0 <= high:
+            found = found._replace(p_value=_level_reaching(partial(_overlap, self, other, request)))
+        return found._replace(low=low, high=high).agreeing(self.value - other.value, request.level)
 
     def paired(self, other: Self, request: Request) -> Uncertainty:
         """The gap between two scores that both depend on the luck of the rows."""
@@ -63,17 +79,29 @@ class Estimate(ABC):
     def beyond(self, mark: float, request: Request) -> Uncertainty:
         """The gap to a known number. The p-value is 1 − the level that just reaches it."""
 
-        def side(log_p: float) -> int:
-            low, high, *_ = self.interval(request._replace(level=1 - math.exp(log_p)))
-            return 1 if min(low, self.value) <= mark <= max(high, self.value) else -1
+        def holds(level: float) -> bool:
+            low, high, *_ = self.interval(request._replace(level=level))
+            return min(low, self.value) <= mark <= max(high, self.value)
 
         low, high, method, _ = self.interval(request)
-        least, most = math.log(SMALLEST_P), math.log(0.999)
-        if side(least) == side(most):
-            p_value = 1.0 if side(most) > 0 else SMALLEST_P
-        else:
-            p_value = math.exp(optimize.bisect(side, least, most, xtol=1e-6))
-        return Uncertainty(low - mark, high - mark, method, p_value)
+        return Uncertainty(low - mark, high - mark, method, _level_reaching(holds))
+
+
+def _overlap(a: Estimate, b: Estimate, request: Request, level: float) -> bool:
+    first, second = (each.interval(request._replace(level=level)) for each in (a, b))
+    return first.low <= second.high and second.low <= first.high
+
+
+def _level_reaching(holds: Callable[[float], bool]) -> float:
+    """A p-value: 1 − the lowest level at which intervals are wide enough for something to hold."""
+
+    def side(log_p: float) -> int:
+        return 1 if holds(1 - math.exp(log_p)) else -1
+
+    least, most = math.log(SMALLEST_P), math.log(0.999)
+    if side(least) == side(most):
+        return 1.0 if side(most) > 0 else SMALLEST_P
+    return math.exp(optimize.bisect(side, least, most, xtol=1e-6))
 
 
 class ClosedForm(Estimate):
@@ -105,15 +133,6 @@ class ClosedForm(Estimate):
         else:
             inflation = tied / (influence @ influence)
         return max(1, float(inflation)), critical(request.level, freedom)
-
-    def minus(self, other: Self, request: Request) -> Uncertainty:
-        found = super().minus(other, request)
-        if self.fixed() or other.fixed():
-            return found
-        # A gap cannot pass the best case for one model less the worst case for the other.
-        a, b = self.interval(request), other.interval(request)
-        low, high = max(found.low, a.low - b.high), min(found.high, a.high - b.low)
-        return found._replace(low=low, high=high).agreeing(self.value - other.value, request.level)
 
     def paired(self, other: Self, request: Request) -> Uncertainty:
         variance, freedom = self.paired_variance(other, request.units)

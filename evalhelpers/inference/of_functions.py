@@ -29,6 +29,7 @@ MOST_UNDEFINED = 0.01
 class AnyFunction(Estimate):
     value: float
     on_rows: Callable[[Indices], float]
+    has_quick_interval = False
 
     def interval(self, request: Request) -> Uncertainty:
         return self.beyond(0, request)._replace(p_value=math.nan)

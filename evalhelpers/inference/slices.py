@@ -41,6 +41,10 @@ class Scores(Result):
         """The (slice, metric) pairs that differ from the other slices by more than luck."""
         count = sum(not each.why_none for found in self.intervals.values() for each in found)
         count = count // 2 if len(self.slices) == 2 else count  # Two slices make one comparison.
+        return self.differing_among(count)
+
+    def differing_among(self, count: int) -> list[tuple[Any, str]]:
+        """The same, where these slices are only some of `count` that were looked at."""
         return [
             (self.slices[place], metric)
             for metric, found in self.intervals.items()

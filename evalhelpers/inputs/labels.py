@@ -246,7 +246,7 @@ def listing(items: Sequence[object], most: int = 6) -> str:
     >>> listing(["ham", "spam"]), listing(range(10), most=3)
     ("'ham' and 'spam'", '0, 1, 2 and 7 more')
     """
-    *leading, last = [repr(item) for item in items[:most]] + (
+    *leading, last = ([repr(item) for item in items[:most]] or ["none"]) + (
         [f"{len(items) - most:,} more"] if len(items) > most else []
     )
     return f"{', '.join(leading)} and {last}" if leading else last

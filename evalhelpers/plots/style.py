@@ -34,7 +34,10 @@ def colour_of(name: str, place: int) -> str:
 
 
 def tick_text(value: float, _position: object = None) -> str:
-    """12,000 rather than 12000 or 1.2e4."""
+    """12,000 rather than 12000 or 1.2e4, and 17.5M so that millions do not run together."""
+    for size, unit in (1e9, "B"), (1e6, "M"):
+        if size <= abs(value) < 1e15:
+            return f"{value / size:,.10g}{unit}".replace("-", "−")
     return f"{round(value, 12) + 0:,.10g}".replace("-", "−")
 
 

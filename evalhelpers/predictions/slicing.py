@@ -13,6 +13,7 @@ from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import category_order, in_order
 from evalhelpers.inputs.tables import named_column
 from evalhelpers.inputs.vectors import Indices, is_missing
+from evalhelpers.predictions.source import Source
 from evalhelpers.predictions.table import Predictions
 
 MOST_UNBINNED = 12
@@ -24,7 +25,7 @@ def slices_of(look: Predictions, by: Any) -> tuple[str | None, dict[Any, Indices
     """What the slices are by, and the rows of each that has any, in the columns' own order."""
     if by is None:
         return None, {"all": np.arange(len(look))}
-    columns = _named_columns(look, by)
+    columns = slicing_columns(look.source, by)
     coded = [_coded(look, column) for _, column in columns]
     cell = coded[0][0]
     for codes, names in coded[1:]:
@@ -44,7 +45,7 @@ def slices_of(look: Predictions, by: Any) -> tuple[str | None, dict[Any, Indices
     return " and ".join(str(name) for name, _ in columns), slices
 
 
-def _named_columns(look: Predictions, by: Any) -> list[tuple[object, Any]]:
+def slicing_columns(source: Source, by: Any) -> list[tuple[object, Any]]:
     if isinstance(by, Mapping) or hasattr(by, "columns"):
         found = [(name, by[name]) for name in getattr(by, "columns", by)]
     elif isinstance(by, np.ndarray) and by.ndim == 2:
@@ -54,7 +55,7 @@ def _named_columns(look: Predictions, by: Any) -> list[tuple[object, Any]]:
         several = isinstance(by, list | tuple) and (
             not by
             or np.ndim(by[0]) > 0
-            or len(by) not in (len(look), look.source.size, look.source.origin.table_rows)
+            or len(by) not in (len(source.chosen), source.size, source.origin.table_rows)
         )
         if several and by and not isinstance(by[0], str) and not np.ndim(by[0]):
             several = False

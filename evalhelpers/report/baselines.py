@@ -1,56 +1,121 @@
-"""The best that a metric lets you do while ignoring the features."""
+"""The model beside its baselines on the test rows, and whether it beats the best of them."""
+
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from evalhelpers.errors import collecting_reasons
-from evalhelpers.inputs.estimators import Model
+from evalhelpers.errors import InputError
+from evalhelpers.inference.comparisons import Comparison, compare
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.vectors import Array
-from evalhelpers.predictions.answers import Answers, given_labels
-from evalhelpers.predictions.scoring import Scorer
-from evalhelpers.splitting.parts import Part
+from evalhelpers.inputs.vectors import Array, is_number, vector
+from evalhelpers.metrics.classification import balanced_accuracy
+from evalhelpers.metrics.definition import Metric
+from evalhelpers.predictions.answers import Answers, given_answers, given_quantities
+from evalhelpers.predictions.from_model import predict
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.report.constants import best_constant
+from evalhelpers.report.findings import UNKNOWN, Finding, Section
+from evalhelpers.report.task import Task
+from evalhelpers.results import show
 
-MOST_CONSTANTS = 10
-ROWS_TO_CHOOSE_BY = 5_000
-
-
-def baseline_for(
-    scorer: Scorer, train: Part, positive: Label | None, *, classifying: bool
-) -> Model:
-    """Fitted on `train`. The commonest class would be a straw man: its F1 is usually 0."""
-    metric = scorer.metric
-    if not classifying:
-        best = float(metric.best_constant(train.y))
-        return DummyRegressor(strategy="constant", constant=best).fit(train.X, train.y)
-    if metric.reads_scores:
-        return DummyClassifier().fit(train.X, train.y)
-    y = train.y[:: -(-len(train) // ROWS_TO_CHOOSE_BY)]
-    answers = pd.Series(train.y).value_counts().index[:MOST_CONSTANTS].tolist()
-    answers += [positive] * (positive is not None and positive in train.y)
-    options = [
-        (DummyClassifier(strategy="constant", constant=[label]), np.full(len(y), label))
-        for label in answers
-    ]
-
-    def score(said: Array) -> float:
-        with collecting_reasons():
-            return scorer(given_labels(y, said, "baseline"))
-
-    scores = np.array([score(said) for _, said in options])
-    # These reward spreading the answers, or are undefined unless they are spread.
-    if not metric.built_in or metric.options.get("average") or np.isnan(scores).all():
-        guess = DummyClassifier(strategy="stratified", random_state=0)
-        options.append((guess, np.random.default_rng(0).permutation(y)))
-        scores = np.append(scores, score(options[-1][1]))
-    gains = np.nan_to_num(scores if metric.higher_is_better else -scores, nan=-np.inf)
-    return options[int(gains.round(9).argmax())][0].fit(train.X, train.y)
+CONSTANT = "a constant answer"
 
 
-def perfect_score(scorer: Scorer, train: Part) -> float:
-    metric = scorer.metric
-    if metric.reads_scores:
-        return float(bool(metric.higher_is_better))
-    y = train.y
-    return scorer(given_labels(y, y, "y") if scorer.classes else Answers(y, y))
+class Rival(NamedTuple):
+    """`gap` is the model's score minus the rival's. A lookup table `uses_features`."""
+
+    name: str
+    gap: Comparison
+    uses_features: bool = False
+
+    @property
+    def lead(self) -> tuple[float, float, float]:
+        """By how much the model is better, with the ends of that interval."""
+        gap = self.gap
+        found = gap.difference, gap.low, gap.high
+        return found if gap.metric.higher_is_better else (-found[0], -found[2], -found[1])
+
+    @property
+    def verdict(self) -> str:
+        _, low, high = self.lead
+        return "better" if low > 0 else "worse" if high < 0 else UNKNOWN
+
+
+def constant_for(metric: Metric, look: Predictions, y_known: Array) -> Predictions:
+    """The answers of the metric's own best constant, learned from `y_known`."""
+    [scorer] = look.scorers(metric)
+    model = best_constant(scorer, y_known).fit(np.empty((len(y_known), 0)), y_known)
+    return look._with(answers=predict(model, np.empty((len(look), 0)), look.answers.truth, ()))
+
+
+def given_column(
+    y_true: Array, values: Any, name: str, classes: bool, positive: Label | None
+) -> Answers:
+    """Predictions made elsewhere: quantities, labels, or the positive class's scores."""
+    try:
+        if not classes:
+            return given_quantities(y_true, values, name)
+        column = vector(values, name) if np.ndim(values) == 1 else None
+        are_labels = column is not None and (
+            not is_number(column[0])
+            or set(column.tolist()) <= set(y_true.tolist())
+            or (len(set(y_true.tolist())) > 2 and not np.any(column % 1))
+        )
+        given = (values, None) if are_labels else (None, values)
+        return given_answers(y_true, *given, positive)
+    except InputError as error:
+        raise InputError(str(error).replace("y_pred", name).replace("y_score", name)) from None
+
+
+def rival(
+    name: str, look: Predictions, other: Predictions, task: Task, *, uses_features: bool = False
+) -> Rival:
+    """A rule that gives only labels has no ranking, so it is compared by its labels."""
+    fair = (
+        task.metric if other.answers.scores or not task.metric.reads_scores else balanced_accuracy
+    )
+    return Rival(name, compare(fair, look, other, seed=task.seed), uses_features)
+
+
+def hardest(rivals: list[Rival]) -> Rival:
+    """The one with the best score, unless the model fails to beat another."""
+    rank = {"worse": 0, UNKNOWN: 1, "better": 2}
+    by_lead = min(rivals, key=lambda each: np.nan_to_num(each.lead[0], nan=math.inf))
+    return (
+        by_lead
+        if rank[by_lead.verdict] < 2
+        else min([by_lead, *rivals], key=lambda each: rank[each.verdict])
+    )
+
+
+def against(found: Rival, *, is_best: bool) -> Finding:
+    gap, (lead, low, high) = found.gap, found.lead
+    metric = gap.metric.name
+    who = f"{'the best baseline, ' * is_best}{found.name} ({metric} {show(gap.score_b)})"
+    if found.verdict == "better":
+        return Finding("result", f"The model beats {who}, by between {show(low)} and {show(high)}.")
+    if found.verdict == "worse":
+        text = f"The model is worse than {who}, by between {show(-high)} and {show(-low)}."
+    elif gap.why_none:
+        side = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
+        text = f"The model is {side} {who}, and the test rows give no sound interval for the gap."
+    else:
+        text = (
+            f"The test rows cannot tell the model from {who}: it could be anything from "
+            f"{show(abs(low))} worse to {show(abs(high))} better."
+        )
+    return Finding("result", text)
+
+
+def section(heading: str, note: str, rivals: list[Rival], task: Task) -> Section:
+    words = {"better": "beaten", "worse": "better than the model", UNKNOWN: "too close to call"}
+    rows = {}
+    for each in rivals:
+        other = f" (by {each.gap.metric.name})" * (each.gap.metric.name != task.metric.name)
+        _, low, high = each.lead
+        lead = "no interval" if each.gap.why_none else f"{show(low)} to {show(high)}"
+        rows[each.name + other] = [each.gap.score_b, lead, words[each.verdict]]
+    columns = [task.metric.name, "the model's lead", "verdict"]
+    return Section(heading, note, pd.DataFrame.from_dict(rows, orient="index", columns=columns))

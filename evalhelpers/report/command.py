@@ -1,24 +1,41 @@
 """`evalhelpers report`: from a file to a page."""
 
 import json
+import os
+import tempfile
 import textwrap
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from evalhelpers.errors import InputError
-from evalhelpers.report.default_models import default_models
-from evalhelpers.report.findings import COPIED, left_out
+from evalhelpers.inference.arguments import with_dependence
+from evalhelpers.inputs.labels import labels
+from evalhelpers.leaks.column_names import names_an_entity
+from evalhelpers.predictions.table import beside_truth
+from evalhelpers.report import of_models, of_predictions
+from evalhelpers.report.baselines import given_column
+from evalhelpers.report.default_models import default_plan
+from evalhelpers.report.encoding import encoded
+from evalhelpers.report.evaluation import Evaluation
+from evalhelpers.report.of_models import Extras
 from evalhelpers.report.page import GENERATOR
-from evalhelpers.report.preparation import prepare
-from evalhelpers.report.workflow import evaluate
+from evalhelpers.report.preparation import Prepared, prepare
+from evalhelpers.report.workflow import task_for
+from evalhelpers.splitting.parts import rows_of
 from evalhelpers.tables.table import read_table
+
+OPTIONS = "positive groups time drop keep text task baseline by predictions"
 
 
 def report(given: Namespace) -> None:
     page = given.output or (None if given.json else Path(f"{given.table.stem}_report.html"))
     if page is not None:
         _check_destination(page)
+    if given.shuffle and (given.groups or given.time):
+        raise InputError("--shuffle contradicts --groups and --time. Keep one of them.")
     table = read_table(
         given.table,
         encoding=given.encoding,
@@ -28,26 +45,9 @@ def report(given: Namespace) -> None:
         # A column that is dropped need not make sense as numbers.
         as_text=[*given.drop, *",".join(given.drop).split(","), *given.text],
     )
-    options = {
-        name: getattr(given, name)
-        for name in ("positive", "groups", "time", "drop", "keep", "text", "task")
-    }
-    data = prepare(table, given.target, **options)
-    model, grid = default_models(data.X, classifying=data.classifying)
-    found = evaluate(
-        model,
-        data.X,
-        data.y,
-        grid=grid,
-        metric=given.metric,
-        positive=data.positive,
-        groups=data.ties.get("groups"),
-        time=data.ties.get("time"),
-    )
-    title = f"Predicting {data.y.name} in {given.table.name}"
-    lines = data.X.index[found.copies].tolist()
-    copied = [left_out(lines, "line", COPIED)] if lines else []
-    found = replace(found, title=title, left_out=data.notes + copied)
+    data = prepare(table, given.target, **{name: getattr(given, name) for name in OPTIONS.split()})
+    found = report_on(data, metric=given.metric, threshold=given.threshold, shuffle=given.shuffle)
+    found = replace(found, title=f"Predicting {data.y.name} in {given.table.name}")
     if page is not None:
         found.save(page)
     if given.json:
@@ -55,6 +55,64 @@ def report(given: Namespace) -> None:
     else:
         notes = (textwrap.shorten(note, 200, placeholder=" …") for note in found.left_out)
         print(*found.summary(), *notes, f"The report is in {page}.", sep="\n")
+
+
+def report_on(
+    data: Prepared,
+    *,
+    metric: str | None = None,
+    threshold: float | None = None,
+    shuffle: bool = False,
+) -> Evaluation:
+    table, own = data.table, data.roles.get("baseline")
+    by = {name: table[name].array for name in data.by}
+    extras = Extras(shuffle, own and table[own].to_numpy(), f"your baseline, {own!r}", by)
+    groups, time = (
+        table[name] if (name := data.roles.get(role)) else None for role in ("groups", "time")
+    )
+    if data.predictions:
+        found = _on_predictions(data, groups, time, extras, metric, threshold)
+    else:
+        X, categories, columns = encoded(table, data.features)
+        classes = len(labels(data.y, "y").classes) if data.classifying else 0
+        plan, rows = default_plan(X, categories, classes), rows_of(X, data.y, groups, time)
+        task = task_for(plan.model, rows, metric, None, data.positive, threshold, seed=0)
+        found = of_models.report_on(rows, columns, task, plan, extras)
+    return replace(found, left_out=data.notes + found.left_out, alerts=found.alerts + data.changes)
+
+
+def _on_predictions(
+    data: Prepared,
+    groups: "pd.Series[str] | None",
+    time: "pd.Series[str] | None",
+    extras: Extras,
+    metric: str | None,
+    threshold: float | None,
+) -> Evaluation:
+    table, y = data.table, data.y.to_numpy()
+    if (
+        groups is None and time is None and not extras.shuffle
+    ):  # Repeats would narrow the intervals.
+        recurring = (
+            n
+            for n in table
+            if names_an_entity(n) and table[n].notna().all() and not table[n].is_unique
+        )
+        if name := next(recurring, None):
+            groups = table[name]
+            data.notes.append(
+                f"The intervals count each {name!r} as one case. To count rows, pass --shuffle."
+            )
+    looks = {}
+    for name in data.predictions:
+        answers = given_column(
+            y, table[name].to_numpy(), f"column {name!r}", data.classifying, data.positive
+        )
+        looks[name] = with_dependence(
+            beside_truth(answers, data.y, data.positive, None, None), groups, time
+        )
+    looks, task = of_predictions.task_of(looks, metric, None, data.positive, threshold, seed=0)
+    return of_predictions.report_on(looks, task, extras, table.index)
 
 
 def _check_destination(page: Path) -> None:
@@ -65,3 +123,12 @@ def _check_destination(page: Path) -> None:
         with page.open("rb") as file:
             if GENERATOR.encode() not in file.read(500):
                 raise InputError(f"{page} exists and is not a report. Give -o another name.")
+        if not os.access(page, os.W_OK):
+            raise InputError(f"Cannot write {page}: it is read-only. Give -o another name.")
+    try:
+        with tempfile.TemporaryFile(dir=page.parent, buffering=0) as trial:
+            trial.write(b" ")
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {page}: {error.strerror}. Give -o another folder."
+        ) from None

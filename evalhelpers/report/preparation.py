@@ -1,6 +1,5 @@
-"""A table becomes features and a target, with a reason for all that is left out."""
+"""A table's rows and columns get their roles, with a reason for all that is left out."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,24 +9,27 @@ import pandas as pd
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Label, labels, listing, looks_like_classes, usual_pair
 from evalhelpers.inputs.options import one_of
-from evalhelpers.report.findings import left_out
+from evalhelpers.leaks import column_names
+from evalhelpers.report.findings import Finding, left_out
 
 # Enough for a test set and five folds to get a row each.
 LEAST_IN_A_CLASS = 8
 MOST_CLASSES = 200
-YEARS = (1500, 2200)
-IDENTIFIER = re.compile(
-    r"(?i)(.*[\W_])?id|id[\W_].*|index|row[\W_]?(name|number)s?|(?-i:.*[a-z]I[dD])"
-)
 
 
 class Prepared(NamedTuple):
-    X: pd.DataFrame
+    """`table` has every column but the target. `changes` are those that belong at the top."""
+
+    table: pd.DataFrame
     y: "pd.Series[Any]"
+    features: list[str]
     classifying: bool
     positive: Label | None
-    ties: dict[str, "pd.Series[Any]"]
+    roles: dict[str, str]
+    by: list[str]
+    predictions: list[str]
     notes: list[str]
+    changes: list[Finding]
 
 
 def column_named(table: pd.DataFrame, name: str, option: str) -> str:
@@ -49,43 +51,91 @@ def prepare(
     keep: Sequence[str] = (),
     text: Sequence[str] = (),
     task: str | None = None,
+    baseline: str | None = None,
+    by: Sequence[str] = (),
+    predictions: Sequence[str] = (),
 ) -> Prepared:
     """`table` is indexed by line number, as `eh.read_table` gives it."""
-    given = {"target": target, "groups": groups, "time": time}
+    given = {"target": target, "groups": groups, "time": time, "baseline": baseline}
     roles = {role: column_named(table, name, f"--{role}") for role, name in given.items() if name}
-    # A name may hold a comma itself, so split only those that are no column's.
-    names = [each for name in drop for each in ([name] if name in table else name.split(","))]
-    dropped = {column_named(table, name, "--drop") for name in names}
-    kept = {column_named(table, name, "--keep or --text") for name in (*keep, *text)}
-    target, notes = roles["target"], list(table.attrs.get("notes", []))
-    if list(roles.values()).count(target) > 1 or target in dropped:
+    dropped, kept = (
+        _columns(table, drop, "--drop"),
+        _columns(table, [*keep, *text], "--keep or --text"),
+    )
+    sliced, models = _columns(table, by, "--by"), _columns(table, predictions, "--predictions")
+    target, notes, rows = roles["target"], list(table.attrs.get("notes", [])), len(table)
+    if list(roles.values()).count(target) > 1 or target in dropped + models:
         raise InputError(f"{target!r} is the target, so it cannot be dropped or have another role.")
-    for role, name in roles.items():
+    for role, name in [*roles.items(), *(("prediction", name) for name in models)]:
         table = _without(table, table[name].isna(), f"{name!r}, the {role}, is missing", notes)
     if table.empty:
         raise InputError(
-            f"No row has a value for {listing(list(roles.values()))}. Check the names."
+            f"No row has a value for {listing([*roles.values(), *models])}. Check the names."
         )
-    _refuse_unusable(table.drop(columns=list(dropped - set(roles.values()))), roles.get("time"))
+    missing = (
+        f"{rows - len(table):,} of the {rows:,} rows were left out, for want of a value in "
+        f"{listing([*roles.values(), *models])}."
+    )
+    changes = [Finding("change", missing)] * (len(table) < 0.95 * rows)
+    _refuse_unusable(
+        table.drop(columns=list(set(dropped) - set(roles.values()))), roles.get("time")
+    )
+    if (
+        task is None
+        and models
+        and any(table[name].dtype.kind == "f" for name in models)
+        and table[target].nunique() > 2
+        and table[target].dtype.kind in "iuf"
+    ):
+        task = "regression"  # Fractions are no classes, and one column cannot score three.
     classifying = _is_classification(table[target], task, notes)
-    if classifying:
-        table = _without_rare_classes(table, target, notes)
-    excluded = dict.fromkeys(dropped, "--drop names it")
-    excluded |= {name: f"--{role} names it" for role, name in roles.items()}
-    features: dict[str, pd.Series[Any]] = {}
-    for name in table.columns.drop(target):
-        if why := excluded.get(name) or (None if name in kept else _useless(name, table[name])):
-            notes.append(f"Column {name!r} is not a feature, because {why}.")
-        else:
-            features |= _as_features(name, table[name], taken=list(table.columns))
-    if not features:
-        raise InputError(f"No column is left to predict {target!r} from. {' '.join(notes)}")
-    y = table[target]
-    ties = {role: table[name] for role, name in roles.items() if role != "target"}
-    chosen = _positive(y, positive) if classifying else None
+    if classifying and not models:
+        table = _without_rare_classes(table, target, notes, changes)
     if positive is not None and not classifying:
         raise InputError(f"--positive names a class, but {target!r} is a quantity. See --task.")
-    return Prepared(pd.DataFrame(features), y, classifying, chosen, ties, notes)
+    y, table = table[target], table.drop(columns=target)
+    excluded = {name: f"--{role} names it" for role, name in roles.items() if role != "time"}
+    excluded |= dict.fromkeys(dropped, "--drop names it")
+    features = [] if models else _features(table, excluded, [*kept, roles.get("time", "")], notes)
+    if not features and not models:
+        raise InputError(f"No column is left to predict {target!r} from. {' '.join(notes)}")
+    coded = [name for name in features if _is_code(name, table[name]) and name not in kept]
+    notes += [f"The numbers in {name!r} were taken as categories (see --keep)." for name in coded]
+    table = table.astype(dict.fromkeys(coded, object)) if coded else table
+    if target in sliced:
+        raise InputError(
+            f"{target!r} is the target. The report has a table by class and a figure of errors "
+            "for that."
+        )
+    chosen = _positive(y, positive) if classifying else None
+    return Prepared(table, y, features, classifying, chosen, roles, sliced, models, notes, changes)
+
+
+def _columns(table: pd.DataFrame, typed: Sequence[str], option: str) -> list[str]:
+    # A name may hold a comma itself, so split only those that are no column's.
+    names = [each for name in typed for each in ([name] if name in table else name.split(","))]
+    return list(dict.fromkeys(column_named(table, name, option) for name in names))
+
+
+def _features(
+    table: pd.DataFrame, excluded: dict[str, str], kept: list[str], notes: list[str]
+) -> list[str]:
+    features = []
+    for name, column in table.items():
+        if why := excluded.get(str(name)) or (
+            None if name in kept else _useless(str(name), column)
+        ):
+            notes.append(f"Column {name!r} is not a feature, because {why}.")
+        else:
+            features.append(str(name))
+    return features
+
+
+def _is_code(name: str, column: "pd.Series[Any]") -> bool:
+    """A number that only names something, as a store's or a patient's does."""
+    named = column_names.is_identifier(name) or column_names.names_an_entity(name)
+    named |= name.casefold() in ("store", "shop", "zip", "zipcode", "postcode")
+    return named and column.dtype.kind in "iu" and column.nunique() >= LEAST_IN_A_CLASS
 
 
 def _without(
@@ -127,52 +177,50 @@ def _is_classification(y: "pd.Series[Any]", task: str | None, notes: list[str]) 
     return classes
 
 
-def _without_rare_classes(table: pd.DataFrame, target: str, notes: list[str]) -> pd.DataFrame:
+def _without_rare_classes(
+    table: pd.DataFrame, target: str, notes: list[str], changes: list[Finding]
+) -> pd.DataFrame:
     counts = table[target].value_counts()
     rare = counts.index[counts < LEAST_IN_A_CLASS].tolist()
     if len(counts) > MOST_CLASSES or (len(counts) > 1 and len(counts) - len(rare) < 2):
         raise InputError(
             f"The target {target!r} has {len(counts):,} classes, of which {len(rare):,} have under "
-            f"{LEAST_IN_A_CLASS} rows ({listing(rare) if rare else 'none'}). A report needs 2 to "
+            f"{LEAST_IN_A_CLASS} rows ({listing(rare)}). A report needs 2 to "
             f"{MOST_CLASSES} classes with at least that many. Merge classes, or collect more rows."
         )
-    why = f"a class needs {LEAST_IN_A_CLASS} rows, which rules out {listing(rare or [''])}"
+    if rare:
+        text = (
+            f"{len(rare):,} of the {len(counts):,} classes were left out, since each has under "
+            f"{LEAST_IN_A_CLASS} rows: {listing(rare)}. The model cannot predict them, and the "
+            "score "
+            f"ignores their {counts[rare].sum():,} rows."
+        )
+        changes.append(Finding("change", text))
+    why = f"a class needs {LEAST_IN_A_CLASS} rows, which rules out {listing(rare)}"
     return _without(table, table[target].isin(rare), why, notes)
 
 
 def _useless(name: str, column: "pd.Series[Any]") -> str | None:
-    present = column.dropna()
-    distinct = present.nunique()
-    if distinct == 0 or (distinct == 1 and len(present) == len(column)):
-        return "it is empty" if distinct == 0 else "it has only one value"
+    distinct, blanks = len(pd.unique(column.to_numpy())), int(pd.isna(column.to_numpy()).sum())
+    if distinct == 1:
+        return "it is empty" if blanks else "it has only one value"
     if column.dtype.kind in "bM" or distinct < 20:
         return None
-    if column.dtype.kind not in "iuf":
-        mostly_new = distinct > len(present) / 2
-        return "most rows have a text of their own (see --keep)" if mostly_new else None
-    if IDENTIFIER.fullmatch(name):
+    if column_names.is_saved_index(name, column):
+        return "it is a saved index, which only numbers the rows (see --keep)"
+    if column_names.is_identifier(name) and not column_names.names_a_category(name):
         return "its name marks it as an identifier (see --keep and --groups)"
-    steps = np.diff(present.to_numpy())
-    if steps.min() >= 1 and np.mean(steps == 1) > 0.8 and not present.between(*YEARS).all():
+    if column.dtype.kind not in "iuf":
+        mostly_new = distinct > (len(column) - blanks) / 2
+        return "most rows have a text of their own (see --keep)" if mostly_new else None
+    counts = distinct == len(column) and column_names.numbers_the_rows(name, column)
+    if (
+        counts
+        and not column_names.names_a_time(name)
+        and not column.between(*column_names.YEARS).all()
+    ):
         return "it counts the rows, like an identifier (see --keep)"
     return None
-
-
-def _as_features(
-    name: str, column: "pd.Series[Any]", taken: Sequence[str]
-) -> dict[str, "pd.Series[Any]"]:
-    """Arithmetic on each row alone. Whatever is learned from rows happens inside the folds."""
-    if column.dtype.kind == "M":
-        stem = name + "'" * any(other.startswith(f"{name} (") for other in taken)
-        days = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
-        return {
-            name: days,
-            f"{stem} (month)": column.dt.month_name(),
-            f"{stem} (weekday)": column.dt.day_name(),
-        }
-    if column.dtype.kind in "biuf":
-        return {name: column.astype(float)}
-    return {name: column.astype("str")}
 
 
 def _positive(y: "pd.Series[Any]", typed: str | None) -> Label | None:

@@ -2,48 +2,44 @@
 
 from __future__ import annotations
 
-import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
 
-from evalhelpers.errors import InputError, LeakageWarning, collecting_reasons
-from evalhelpers.fitting.experiment import Experiment
-from evalhelpers.inference.comparisons import compare
-from evalhelpers.inference.intervals import interval
+from evalhelpers.errors import InputError
+from evalhelpers.inference.arguments import with_dependence
 from evalhelpers.inputs.estimators import Model, check_refittable, takes_kernel
-from evalhelpers.inputs.labels import Label, labels, positive_class
-from evalhelpers.inputs.options import whole_number, without_sample_weights
-from evalhelpers.inputs.tables import Table
-from evalhelpers.inputs.vectors import Indices, numbers
-from evalhelpers.leaks.copies import Copies
-from evalhelpers.metrics import classification, probability, regression
-from evalhelpers.metrics.definition import Metric
-from evalhelpers.metrics.lookup import MetricsLike, resolve, resolve_all
+from evalhelpers.inputs.labels import Label, positive_class
+from evalhelpers.inputs.options import (
+    random_seed,
+    real_number,
+    whole_number,
+    without_sample_weights,
+)
+from evalhelpers.inputs.tables import Table, named_column
+from evalhelpers.inputs.vectors import plain_array, same_rows
+from evalhelpers.metrics.lookup import MetricsLike
 from evalhelpers.predictions.dependence import Column
+from evalhelpers.predictions.slicing import slicing_columns
+from evalhelpers.predictions.source import Source
 from evalhelpers.predictions.table import Predictions
-from evalhelpers.report.baselines import baseline_for, perfect_score
-from evalhelpers.report.evaluation import Evaluation, TestScore
-from evalhelpers.report.findings import COPIED, Scale, left_out
-from evalhelpers.report.folding import late_folds, usable_folds
-from evalhelpers.selection.cross_validation import cross_validate
-from evalhelpers.selection.curves import LearningCurve, learning_curve
+from evalhelpers.report import of_models, of_predictions
+from evalhelpers.report.columns import Columns
+from evalhelpers.report.evaluation import Evaluation
+from evalhelpers.report.of_models import Extras, checked_target
+from evalhelpers.report.task import Task, reported_metrics
+from evalhelpers.report.training import Plan
 from evalhelpers.selection.grids import Grid
-from evalhelpers.selection.search import grid_search
-from evalhelpers.splitting.leak_checks import find_leaks
 from evalhelpers.splitting.parts import Part, rows_of
-from evalhelpers.splitting.splits import Split, split
-
-LEAST_ROWS = 30
-SIZES = (0.125, 0.25, 0.5, 1.0)
 
 
 @without_sample_weights
 def evaluate(
     model: Model,
-    X: Table,
+    X: Table = None,
     y: ArrayLike | None = None,
     *,
     metric: MetricsLike | None = None,
@@ -52,151 +48,118 @@ def evaluate(
     folds: int = 5,
     groups: Column = None,
     time: Column = None,
+    shuffle: bool = False,
+    baseline: Any = None,
+    by: Any = None,
+    threshold: float | None = None,
     positive: Label | None = None,
     higher_is_better: bool | None = None,
     seed: int = 0,
     jobs: int = 1,
 ) -> Evaluation:
-    """Split, check for leaks, cross-validate beside a baseline, test once, and say what it means.
+    """Split, check for leaks, cross-validate, test once beside baselines, and say what it means.
 
     `metric` is what the model is chosen and judged by: unless given, RMSE for quantities, ROC AUC
     for two classes and balanced accuracy for more. With `grid`, its best setting is the one tested.
+    Rows that turn out to belong together are kept together, unless you say `shuffle=True`. In
+    place of model, X and y, it takes `Predictions`, or a dict of several by name.
 
     >>> import evalhelpers as eh
     >>> cars = eh.load("auto")
     >>> eh.evaluate(eh.polynomial_regression(), cars.X, cars.y).verdicts["baseline"]
     'better'
     """
+    seed = random_seed(seed)
+    if isinstance(model, Predictions | Mapping):
+        looks = _named_predictions(
+            model, others_given=any(each is not None for each in (X, y, grid))
+        )
+        looks = {name: with_dependence(each, groups, time) for name, each in looks.items()}
+        looks, task = of_predictions.task_of(
+            looks, metric, higher_is_better, positive, threshold, seed
+        )
+        first = next(iter(looks.values()))
+        if baseline is not None and not isinstance(baseline, Predictions):
+            baseline = first.source.column(baseline, "baseline")
+        index = first.source.index
+        rows = pd.Index(first.row) if index is None else index[first.source.chosen]
+        return of_predictions.report_on(
+            looks, task, Extras(baseline=baseline, by=_by(first.source, by)), rows
+        )
     check_refittable(model)
-    whole_number(folds, "folds", least=2)
-    data, classes, copies = _distinct_rows(model, rows_of(X, y, groups, time))
-    if len(classes) == 2 or (classes and positive is not None):
-        positive = positive_class(classes, positive)
-    metrics = _reported_metrics(metric, higher_is_better, model, classes, positive)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", LeakageWarning)  # The report has a section for leaks.
-        parts = split(data, test=test, stratify=bool(classes) and data.time is None, seed=seed)
-        if len(classes) == 2:
-            _refuse_one_sided(parts, classes)
-        train, search = rows_of(parts.train, None), None
-        options: dict[str, Any] = {"metric": metrics[0], "positive": positive, "seed": seed}
-        options |= {"folds": usable_folds(folds, train, len(classes), seed), "jobs": jobs}
-        if grid is not None:
-            search = grid_search(model, grid, train, **options)
-        experiment = Experiment(model, rows_of(train, None), options["folds"], None, seed=seed)
-        chosen = experiment.fresh(search.best_params if search else {})
-        cv = cross_validate(chosen, train, **options)
-        curve_folds = late_folds(folds, train, len(classes)) or options["folds"]
-        curve = _curve(chosen, train, options | {"folds": curve_folds})
-    final = search.best_model if search else experiment.refit(chosen)
-    look = parts.test.predict(final, positive=positive)
-    scorers = look.scorers(metrics)
-    baselines = [baseline_for(each, train, positive, classifying=bool(classes)) for each in scorers]
-    guesses = [parts.test.predict(each, positive=positive) for each in baselines]
-    with collecting_reasons():
-        on_training = train.score(baselines[0], metrics[0], positive=positive)
-        scale = Scale(perfect_score(scorers[0], train), on_training)
-        against_baseline = compare(metrics[0], look, guesses[0], seed=seed)
-    return Evaluation(
-        model=final,
-        metric=metrics[0],
-        parts=parts,
-        leaks=find_leaks(parts),
-        search=search,
-        cv=cv,
-        curve=curve,
-        scale=scale,
-        look=look,
-        scores=[_test_score(*each, look, seed) for each in zip(metrics, guesses, strict=True)],
-        against_baseline=None if against_baseline.why_none else against_baseline,
-        copies=copies,
-        left_out=[left_out(copies.tolist(), "position", COPIED)] if len(copies) else [],
-    )
-
-
-def _distinct_rows(model: Model, data: Part) -> tuple[Part, tuple[Label, ...], Indices]:
-    """The checked rows without their copies, which would otherwise flatter every score."""
     if takes_kernel(model):
         raise InputError(
-            "A report needs features, and this model takes a precomputed kernel. Use "
-            "eh.cross_validate."
+            "A report needs features, and not a precomputed kernel. Use eh.cross_validate."
         )
-    found = labels(data.y, "y") if is_classifier(model) else None
-    data.y, classes = (found.decoded(), found.classes) if found else (numbers(data.y, "y"), ())
-    if len(classes) == 1 or (not classes and np.ptp(data.y) == 0):
-        raise InputError(f"y is always {data.y[:1].tolist()[0]!r}, so there is nothing to predict.")
-    # Within a group or at another time, an equal row is a separate observation.
-    copies = np.empty(0, int) if data._dependence.kind else Copies((data.X, data.y)).repeats()
-    data = data._rows(np.delete(np.arange(len(data)), copies))
-    if len(data) < LEAST_ROWS:
-        raise InputError(
-            f"X has {len(data)} distinct rows, and a test set needs {LEAST_ROWS} to be worth "
-            "holding out. Collect more, or use eh.cross_validate."
-        )
-    return data, classes, copies
+    data = rows_of(X, y, groups, time)
+    if shuffle and data._stated:
+        raise InputError("shuffle=True contradicts groups= and time=. Keep one of them.")
+    data = rows_of(data, None, False, False) if shuffle else data
+    extras = Extras(shuffle, *_baseline(baseline, data), _by(data._source(), by))
+    task = task_for(model, data, metric, higher_is_better, positive, threshold, seed)
+    plan = Plan(model, grid, test, whole_number(folds, "folds", least=2), jobs)
+    return of_models.report_on(data, Columns.of(data), task, plan, extras)
 
 
-def _refuse_one_sided(parts: Split, classes: tuple[Label, ...]) -> None:
-    data, rows = parts._dealt
-    for name, chosen in rows.items():
-        if missing := [label for label in classes if label not in data.y[chosen]]:
-            raise InputError(
-                f"The rows were {parts.method}, and the {name} rows hold no {missing[0]!r} at all, "
-                "so no score would mean anything. Collect more rows of that class."
-            )
-
-
-def _reported_metrics(
-    asked: MetricsLike | None,
-    higher_is_better: bool | None,
+def task_for(
     model: Model,
-    classes: tuple[Label, ...],
+    data: Part,
+    metric: MetricsLike | None,
+    higher_is_better: bool | None,
     positive: Label | None,
-) -> list[Metric]:
-    """The ones asked for, of which the first judges, and then the usual ones."""
-    usual = list(map(resolve, _usual_metrics(model, classes, positive)))
-    metrics = resolve_all(usual[0] if asked is None else asked, higher_is_better)
-    for each in metrics:
-        if each.higher_is_better is None:
-            raise InputError(f"metric {each.name} needs a direction. Pass higher_is_better=.")
-        if each.needs == "model":
-            raise InputError(
-                f"metric {each.name} takes a model. A report needs one of (y_true, y_pred)."
-            )
-        if classes and each.built_in and each.needs == "values":
-            raise InputError(
-                f"metric {each.name} is for quantities, but y is being taken as classes. Use a "
-                "regression model (--task regression), or a metric of classes."
-            )
-    return metrics + [each for each in usual if each.name not in [m.name for m in metrics]]
+    threshold: float | None,
+    seed: int,
+) -> Task:
+    """This also makes `data.y` an array."""
+    classes = checked_target(data, model)
+    if len(classes) == 2 or (classes and positive is not None):
+        positive = positive_class(classes, positive)
+    has_probabilities = hasattr(model, "predict_proba")
+    has_scores = has_probabilities or hasattr(model, "decision_function")
+    if threshold is not None:
+        if len(classes) != 2 or not has_scores:
+            raise InputError("A threshold needs two classes, and a model that gives scores.")
+        least, most = (0, 1) if has_probabilities else (-np.inf, np.inf)
+        threshold = real_number(threshold, "threshold", least=least, most=most)
+    metrics = reported_metrics(metric, higher_is_better, classes, positive, has_scores=has_scores)
+    return Task(classes, positive, metrics, threshold, seed)
 
 
-def _usual_metrics(model: Model, classes: tuple[Label, ...], positive: Label | None) -> list[Any]:
-    """The scores that suit the task, the default one first."""
-    if not classes:
-        return [regression.rmse, regression.mae, regression.r2]
-    of_labels: list[Any] = [classification.balanced_accuracy, classification.accuracy]
-    if positive is None:
-        return [*of_labels, "f1_macro"]
-    of_labels += [classification.precision, classification.recall, classification.f1]
-    ranks = hasattr(model, "predict_proba") or hasattr(model, "decision_function")
-    if ranks and len(classes) == 2:
-        return [probability.roc_auc, probability.average_precision, *of_labels]
-    return of_labels
+def _named_predictions(given: Any, *, others_given: bool) -> dict[str, Predictions]:
+    looks = given if isinstance(given, Mapping) else {"the model": given}
+    if (
+        not looks
+        or others_given
+        or not all(isinstance(each, Predictions) for each in looks.values())
+    ):
+        raise InputError(
+            "Pass a model with X and y, or Predictions on their own, or a dict of Predictions by "
+            "name. To choose among models, list them in grid= or use eh.compare_models."
+        )
+    return {str(name): each for name, each in looks.items()}
 
 
-def _curve(model: Model, train: Part, options: dict[str, Any]) -> LearningCurve:
-    """The smallest sizes are dropped if they are too few rows for the model."""
-    for first in range(len(SIZES) - 1):
-        try:
-            return learning_curve(model, train, sizes=SIZES[first:], **options)
-        except InputError:
-            continue
-    return learning_curve(model, train, sizes=SIZES[-1:], **options)
+def _baseline(given: Any, data: Part) -> tuple[Any, str]:
+    name = f"your baseline, {given!r}" if isinstance(given, str) else "your baseline"
+    if given is None or hasattr(given, "predict") or callable(given):
+        return given, name
+    column = named_column(data.X, given, "baseline")
+    values = plain_array(column, "baseline")
+    if not values.ndim:  # One answer for every row.
+        return np.full(len(data), given), name
+    same_rows(X=(data.X, len(data)), baseline=(column, len(values)))
+    return values, name
 
 
-def _test_score(metric: Metric, guess: Predictions, look: Predictions, seed: int) -> TestScore:
-    with collecting_reasons() as reasons:
-        found, baseline = interval(metric, look, seed=seed), guess.score(metric)
-    why = reasons[0] if np.isnan(found.estimate) and reasons else found.why_none or ""
-    return TestScore(metric.name, found.estimate, None if found.why_none else found, baseline, why)
+def _by(source: Source, by: Any) -> dict[str, Any] | None:
+    """Each column's values for the source's rows, in a category's own order if it has one."""
+    if by is None:
+        return None
+    found = {}
+    for name, column in slicing_columns(source, by):
+        values = source.column(column, "by")
+        dtype = getattr(named_column(source.X, column, "by"), "dtype", None)
+        found[str(name)] = (
+            pd.array(values, dtype) if isinstance(dtype, pd.CategoricalDtype) else values
+        )
+    return found

@@ -15,12 +15,11 @@ from evalhelpers.inputs.labels import looks_like_classes
 from evalhelpers.inputs.tables import Table, columns, take
 from evalhelpers.inputs.vectors import Array, Indices
 from evalhelpers.leaks.copies import Copies
-from evalhelpers.leaks.target_leakage import giveaways, sample_for_giveaways
+from evalhelpers.leaks.target_leakage import LEAST_ROWS, leaking, sample_rows, strongest_sparse
 from evalhelpers.predictions.dependence import Column, dependence_of
 from evalhelpers.results import Result
+from evalhelpers.splitting.parts import Part
 from evalhelpers.splitting.splits import Split
-
-MOST_SPARSE_COLUMNS = 200
 
 Kind = Literal["copied rows", "shared groups", "time order", "target leakage"]
 
@@ -32,6 +31,7 @@ class Leak(NamedTuple):
     count: int  # type: ignore[assignment]
     finding: str
     remedy: str
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,10 +71,16 @@ def find_leaks(parts: Split, *, groups: Column = None, time: Column = None) -> L
     if not isinstance(parts, Split):
         raise InputError(f"parts must be what eh.split returned, not {type(parts).__name__}.")
     data, rows = parts._dealt
-    train = rows["train"]
-    held_out = np.concatenate([chosen for name, chosen in rows.items() if name != "train"])
     group_of = dependence_of(groups, None, data.X, data.y, data._dependence).groups
     moment = dependence_of(None, time, data.X, data.y, data._dependence).time
+    return leaks_in(data, rows, group_of, moment)
+
+
+def leaks_in(
+    data: Part, rows: dict[str, Indices], group_of: Indices | None, moment: Indices | None
+) -> Leaks:
+    train = rows["train"]
+    held_out = np.concatenate([chosen for name, chosen in rows.items() if name != "train"])
     copies = Copies((data.X, data.y))
     copies.watch(train, held_out)
     checks: dict[Kind, list[Leak]] = {"copied rows": _copied(copies.leaked_rows)}
@@ -82,8 +88,10 @@ def find_leaks(parts: Split, *, groups: Column = None, time: Column = None) -> L
         checks["shared groups"] = _shared(group_of, train, held_out)
     if moment is not None:
         checks["time order"] = _from_the_future(moment, train, held_out)
-    if not sparse.issparse(data.X) or data.X.shape[1] <= MOST_SPARSE_COLUMNS:
-        checks["target leakage"] = _giveaways(_evidence(data.X, np.asarray(data.y), train))
+    if data._dependence.groups is not None:  # Within a group, any fixed trait predicts perfectly.
+        firsts = np.unique(data._dependence.groups[train], return_index=True)[1]
+        train = train[firsts] if len(firsts) >= LEAST_ROWS else train
+    checks["target leakage"] = _leaking(_evidence(data.X, np.asarray(data.y), train))
     return Leaks([leak for found in checks.values() for leak in found], list(checks))
 
 
@@ -92,18 +100,24 @@ def _evidence(X: Table, y: Array, train: Indices) -> dict[str, str]:
     tasks = [True] * looks_like_classes(y)
     tasks += [False] * (y.dtype.kind in "iuf" and len(np.unique(y)) > 2)  # They may be counts.
     for classifying in tasks:
-        rows = sample_for_giveaways(y, classifying)
+        rows = sample_rows(y, classifying)
         target = y[rows] if classifying else y[rows].astype(float)
-        found |= giveaways(_named_columns(take(X, train[rows])), target, classifying=classifying)
+        features = _named_columns(take(X, train[rows]), target, classifying)
+        found |= leaking(features, target, classifying=classifying)
     return found
 
 
-def _named_columns(X: Table) -> dict[str, Array]:
-    values = list(columns(X.toarray() if sparse.issparse(X) else X))
-    names = getattr(X, "columns", [f"column {number}" for number in range(len(values))])
+def _named_columns(X: Table, y: Array, classifying: bool) -> dict[str, Array]:
+    if sparse.issparse(X):
+        chosen = np.sort(strongest_sparse(X, y, classifying=classifying))
+        return dict(zip((f"column {n}" for n in chosen), X[:, chosen].toarray().T, strict=True))
+    values = list(columns(X))
+    names = getattr(X, "columns", range(len(values)))
     # A table of mixed types may hold numbers as objects.
     return {
-        str(name): pd.Series(each).infer_objects().to_numpy()
+        name if isinstance(name, str) else f"column {name}": (
+            pd.Series(each).infer_objects().to_numpy() if each.dtype == object else each
+        )
         for name, each in zip(names, values, strict=True)
     }
 
@@ -129,10 +143,7 @@ def _from_the_future(time: Indices, train: Indices, held_out: Indices) -> list[L
     return [Leak("time order", later, finding, "Give time= to eh.split.")] * bool(later)
 
 
-def _giveaways(evidence: dict[str, str]) -> list[Leak]:
+def _leaking(evidence: dict[str, str]) -> list[Leak]:
     remedy = "If that would not be known when you predict, leave it out."
-    findings = list(evidence.values())
-    return [
-        Leak("target leakage", findings.count(each), each, remedy)
-        for each in dict.fromkeys(findings)
-    ]
+    names = {why: tuple(n for n in evidence if evidence[n] == why) for why in evidence.values()}
+    return [Leak("target leakage", len(each), why, remedy, each) for why, each in names.items()]

@@ -53,7 +53,6 @@ def test_the_page_lists_all_that_was_left_out(run, tmp_path):
         "identifier",
         "only one value",
         "--drop names it",
-        "--time names it",
     ):
         assert reason in page
 
@@ -122,5 +121,5 @@ def test_only_an_earlier_report_is_overwritten(run, tmp_path):
 
 def test_years_are_features_and_keep_overrules_the_rest(table):
     table = table.assign(year=range(1900, 2020), row=range(120))
-    assert {"year", "row", "Customer ID"} & set(prepare(table, "price").X) == {"year"}
-    assert "Customer ID" in prepare(table, "price", keep=["customer id"]).X
+    assert {"year", "row", "Customer ID"} & set(prepare(table, "price").features) == {"year"}
+    assert "Customer ID" in prepare(table, "price", keep=["customer id"]).features

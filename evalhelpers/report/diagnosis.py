@@ -1,0 +1,111 @@
+"""What the learning curve suggests: rules of thumb, in shares of a constant answer's error."""
+
+import numpy as np
+
+from evalhelpers.report.baselines import Rival
+from evalhelpers.report.findings import UNKNOWN
+from evalhelpers.report.lookups import LAST_VALUE
+from evalhelpers.report.training import Training
+from evalhelpers.results import show
+from evalhelpers.selection.curves import LearningCurve
+
+WIDE_GAP, NOTICEABLE_GAP = 0.15, 0.05
+HARDLY_BETTER = 0.75
+WORTHWHILE = 0.02
+
+
+def diagnosed(
+    curve: LearningCurve, training: Training, rivals: list[Rival]
+) -> dict[str, tuple[str, str]]:
+    """A verdict and a sentence on "fit" and on "more data". The first rival is the constant."""
+    fit, scale, tried = _fit(curve, training), training.scale, training.search
+    advice = "Look for other features" + ("." if tried else ", or try another kind of model.")
+    last = [
+        each for each in rivals if each.name.startswith(LAST_VALUE) and each.verdict != "better"
+    ]
+    # It counts as a match only if the last value has most of the model's lead over the constant.
+    if last and last[0].lead[0] < rivals[0].lead[0] / 4 and rivals[0].lead[0] > 0:
+        text = f"It shows no skill at forecasting, beyond repeating {last[0].name}. {advice}"
+    elif _has_signal(curve, training, rivals[0]):
+        return {"fit": fit, "more data": _more_data(curve, training)}
+    else:
+        who = f"none of the {len(tried.candidates)} models finds a" if tried else "it finds no"
+        text = (
+            f"There is no signal that these rows can show: {who} pattern that holds on new rows. "
+            f"Its {_both(curve)}, against {show(scale.train)} and {show(scale.validation)} for a "
+            f"constant answer. {advice}"
+        )
+    more = _more_data(curve, training)[0]
+    # A model that overfits noise improves with more rows, but only towards the constant.
+    return {
+        "fit": ("no signal" if tried or fit[0] != "underfits" else fit[0], text),
+        "more data": (UNKNOWN if more == "would help" else more, ""),
+    }
+
+
+def _has_signal(curve: LearningCurve, training: Training, constant: Rival) -> bool:
+    """A slight lead in the folds counts only if it is beyond luck, and the test rows agree."""
+    left = training.scale.share(curve.validation[-1], training.scale.validation)
+    confirmed = training.has_signal and constant.lead[0] > 0
+    return bool(left < HARDLY_BETTER or confirmed or constant.verdict == "better")
+
+
+def _both(curve: LearningCurve) -> str:
+    return (
+        f"{curve.metric.name} is {show(curve.train[-1])} on its training rows and "
+        f"{show(curve.validation[-1])} on held-out folds"
+    )
+
+
+def _fit(curve: LearningCurve, training: Training) -> tuple[str, str]:
+    scale, both = training.scale, _both(curve)
+    train = scale.share(curve.train[-1], scale.train)
+    gaps = scale.share(curve.scores[:, -1], scale.validation) - train
+    others = len(training.search.candidates) - 1 if training.search else 0
+    lost = (
+        f"The other {'candidate' if others == 1 else f'{others} candidates'} did no better on "
+        "held-out rows"
+    )
+    if not np.isfinite(gap := gaps.mean()):
+        return UNKNOWN, f"These data cannot tell whether it overfits: {both}."
+    if (gap > WIDE_GAP or gap > max(NOTICEABLE_GAP, train / 3)) and np.mean(gaps > 0) > 0.5:
+        cause = "It overfits" + ", or the pattern changes over time" * (
+            training.data.time is not None
+        )
+        advice = (
+            f"{lost}, so that gap alone is no reason to change it."
+            if others
+            else "A simpler model may do better."
+        )
+        return "overfits", f"{cause}: {both}. {advice}"
+    if train > HARDLY_BETTER:
+        advice = (
+            f"{lost}, so look for new features."
+            if others
+            else "Try a more flexible model or new features."
+        )
+        return "underfits", (
+            f"It underfits, or the features say little about the target: {both}, against "
+            f"{show(scale.train)} and {show(scale.validation)} for a constant answer. {advice}"
+        )
+    advice = (
+        f"{lost}." if others else "Only trying a more flexible model can tell whether it underfits."
+    )
+    return "no gap", f"It shows little sign of overfitting: {both}. {advice}"
+
+
+def _more_data(curve: LearningCurve, training: Training) -> tuple[str, str]:
+    shares = training.scale.share(curve.scores[:, -2:], training.scale.validation)
+    if len(curve.sizes) < 2 or not np.isfinite(shares).all():
+        return UNKNOWN, "The learning curve cannot tell whether more data would help."
+    gains = shares[:, 0] - shares[:, 1]
+    margin = 2 * gains.std(ddof=1) / np.sqrt(len(gains))
+    change = (
+        f"going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} training rows took "
+        f"{curve.metric.name} from {show(curve.validation[-2])} to {show(curve.validation[-1])}"
+    )
+    if gains.mean() > max(margin, WORTHWHILE):
+        return "would help", f"More data would probably help: {change}."
+    if gains.mean() + margin < WORTHWHILE:
+        return "would not help", f"More data would help this model little: {change}."
+    return UNKNOWN, f"These data cannot tell whether more would help: {change}, which may be luck."

@@ -1,0 +1,179 @@
+"""Where a model fails: its weakest slices, its classes, its worst rows, and its threshold."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalhelpers.inference.slices import Scores, scores
+from evalhelpers.inputs.labels import Labels
+from evalhelpers.metrics.classification import accuracy
+from evalhelpers.metrics.counts import binary_counts, cross_counts
+from evalhelpers.metrics.ranking import thresholds
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.report.findings import Finding, Section
+from evalhelpers.report.task import Task
+from evalhelpers.results import show, show_setting
+
+SHOWN, MOST_ASKED_FOR = 5, 60
+FEWEST_ROWS = 10
+MOST_IN_A_MATRIX = 8
+HARDLY_ANY = 0.1
+
+
+def weakest_slices(
+    look: Predictions, task: Task, columns: dict[str, Any], *, asked: bool
+) -> tuple[list[Section], list[Finding]]:
+    """All the slices of columns that were `asked` for, and otherwise the weakest few."""
+    # A slice seldom holds every one of many classes, and an average over them would be undefined.
+    metric = (
+        look.scorers(accuracy)[0].metric if len(task.classes) > 2 and not asked else task.metric
+    )
+    found: list[Scores] = [
+        scores(look, metric, by={name: values}, seed=task.seed) for name, values in columns.items()
+    ]
+    count = sum(len(each.slices) for each in found)
+    sign, overall = (1 if metric.higher_is_better else -1), look.score(metric)
+    rows = []
+    for each in found:
+        differing = {name for name, _ in each.differing_among(count)}
+        for name, size, score in zip(
+            each.slices, each.rows, each.intervals[metric.name], strict=True
+        ):
+            if asked or (size >= FEWEST_ROWS and size < len(look) and np.isfinite(score.estimate)):
+                weak = name in differing and sign * (score.estimate - overall) < 0
+                ends = "none" if score.why_none else f"{show(score.low)} to {show(score.high)}"
+                rows.append((f"{each.by}: {show_setting(name)}", size, score.estimate, ends, weak))
+    if not rows:
+        return [], []
+    rows.sort(key=lambda row: (not row[4], np.nan_to_num(sign * row[2], nan=np.inf)))
+    weak_ones = [row for row in rows if row[4]]
+    note = (
+        f"On all the test rows, {metric.name} is {show(overall)}. The worst of many slices is "
+        "bad by luck alone"
+    )
+    note += (
+        "; those marked ▲ are worse than that explains."
+        if weak_ones
+        else ", and none is worse than that explains."
+    )
+    shown = [
+        (name + " ▲" * weak, *rest)
+        for name, *rest, weak in rows[: MOST_ASKED_FOR if asked else SHOWN]
+    ]
+    table = pd.DataFrame(shown, columns=["slice", "rows", metric.name, "95% interval"])
+    findings = [
+        Finding(
+            "result",
+            f"It is weakest for {name}, by more than luck: {metric.name} is {show(score)} on "
+            f"those {size:,} test rows.",
+        )
+        for name, size, score, *_ in weak_ones[:1]
+    ]
+    return [Section("The weakest slices", note, table.set_index("slice"))], findings
+
+
+def by_class(look: Predictions) -> list[Section]:
+    truth = look.answers.truth
+    if not isinstance(truth, Labels) or look.answers.predicted is None:
+        return []
+    places = [truth.classes.index(label) for label in look.classes]
+    counts = cross_counts(
+        truth.codes.astype(np.intp), look.answers.labelled().astype(np.intp), len(places)
+    )
+    counts, names = (
+        counts[np.ix_(places, places)],
+        pd.Index(list(map(str, look.classes)), name="actual class"),
+    )
+    right, actual, predicted = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    shares = right / np.where([actual, predicted], [actual, predicted], np.nan)
+    table = pd.DataFrame({"rows": actual, "recall": shares[0], "precision": shares[1]}, index=names)
+    note = (
+        "Recall is the share of a class that is found. Precision is how often that answer is right."
+    )
+    if len(places) > MOST_IN_A_MATRIX:
+        wrong = counts - np.diag(right)
+        table["most often taken for"] = [
+            f"{names[row.argmax()]} ({row.max():,})" if row.any() else "" for row in wrong
+        ]
+        return [
+            Section("Each class, weakest first", note, table.sort_values("recall", kind="stable"))
+        ]
+    # Long names would not fit above the columns, so those are numbered.
+    numbers = [f"({number})" for number in range(1, len(names) + 1)]
+    rows = pd.Index(
+        [f"{n} {name}" for n, name in zip(numbers, names, strict=True)], name="actual class"
+    )
+    matrix = pd.DataFrame(counts, index=rows, columns=numbers)
+    return [
+        Section("Each class", note, table),
+        Section(
+            "The confusion matrix",
+            "Each column counts the rows that were predicted as that class.",
+            matrix,
+        ),
+    ]
+
+
+def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
+    """`index` has each row's line in the file, or its label in the table."""
+    answers, table = look.answers, pd.DataFrame({"actual": look.y_true})
+    if answers.predicted is not None:
+        table["predicted"] = look.y_pred
+    if not isinstance(answers.truth, Labels):
+        table["error"] = table["predicted"] - table["actual"]
+        badness = table["error"].abs().to_numpy()
+    elif answers.scores and answers.scores.classes == answers.classes:
+        given = answers.scores.ranking[np.arange(len(look)), answers.truth.codes.astype(np.intp)]
+        kind = "score" if answers.scores.probability is None else "probability"
+        table[f"{kind} given to the actual class"], badness = given, given.max() - given
+    else:
+        badness = 1.0 * (table["actual"] != table["predicted"]).to_numpy()
+    if look.classes:
+        for name in table.columns.intersection(["actual", "predicted"]):
+            table[name] = table[name].map(str)
+    worst = np.argsort(-badness, kind="stable")[: min(SHOWN, np.count_nonzero(badness))]
+    table.index = pd.Index(list(map(str, index)), name=index.name or "row")
+    note = "Read these in your table. A wrong label or a typing mistake often hides among them."
+    return [Section("The worst rows", note, table.take(worst))] * bool(len(worst))
+
+
+def finds_hardly_any(look: Predictions, held_out: Predictions | None) -> list[Finding]:
+    """`held_out` are cross-validated predictions of training rows, to choose a threshold on."""
+    if len(look.classes) != 2 or look.answers.predicted is None:
+        return []
+    if (counts := _counts(look))[0] > HARDLY_ANY * counts[1]:
+        return []
+    text = (
+        f"At {threshold_of(look)}, it finds {counts[0]:,} of the {counts[1]:,} test rows that "
+        f"are {look.positive!r}, so as a detector it is of little use."
+    )
+    if held_out is not None and held_out.y_score is not None and len(set(held_out.y_true)) == 2:
+        curve = thresholds(held_out.answers.truth, held_out.y_score, positive=look.positive)  # type: ignore[arg-type]
+        cut = float(
+            f"{curve.threshold[np.argmax(curve.tp / (curve.tp + curve.fp + curve.tp[-1]))]:.2g}"
+        )
+        found, _, alarms = _counts(look.at(cut))
+        text += (
+            f" A threshold of {cut:g}, chosen for the best F1 on the training rows, finds "
+            f"{found:,} "
+            f"with {alarms:,} false alarms: pass --threshold {cut:g} to use it."
+        )
+    elif look.answers.scores:
+        text += " Choose a lower one on other rows than these, and pass it as --threshold."
+    return [Finding("warning", text)]
+
+
+def _counts(look: Predictions) -> tuple[int, int, int]:
+    """True positives, all positives, and false positives."""
+    four = binary_counts(look.answers.counts, None, look.positive, None)
+    return int(four.tp[0]), int(four.tp[0] + four.fn[0]), int(four.fp[0])
+
+
+def threshold_of(look: Predictions) -> str:
+    if look.threshold is not None:
+        return f"a threshold of {look.threshold:g}"
+    scores = look.answers.scores
+    usual = scores and scores.probability is not None and len(look.classes) == 2
+    is_half = usual and np.mean(look.at(0.5).answers.labelled() == look.answers.labelled()) > 0.98
+    return "the usual threshold of 0.5" if is_half else "the model's own threshold"

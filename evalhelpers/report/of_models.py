@@ -1,0 +1,319 @@
+"""A report on a model: split, choose, check, test once, and say what it all means."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+
+from evalhelpers.errors import InputError, LeakageWarning, UndefinedMetricWarning
+from evalhelpers.fitting.unfitted import configured
+from evalhelpers.inputs.estimators import Model
+from evalhelpers.inputs.labels import labels, listing
+from evalhelpers.inputs.tables import take
+from evalhelpers.inputs.vectors import Indices, numbers
+from evalhelpers.leaks.column_names import is_saved_index
+from evalhelpers.leaks.copies import Copies
+from evalhelpers.leaks.target_leakage import binned
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.report import baselines, failures, importance
+from evalhelpers.report.columns import Columns, reordered
+from evalhelpers.report.diagnosis import diagnosed
+from evalhelpers.report.evaluation import Evaluation, scored
+from evalhelpers.report.findings import Finding, Section, left_out
+from evalhelpers.report.lookups import Lookups
+from evalhelpers.report.split_choice import as_leak, flattering
+from evalhelpers.report.task import Task
+from evalhelpers.report.training import Plan, Training
+from evalhelpers.results import show, show_settings
+from evalhelpers.splitting.leak_checks import Leak, Leaks, leaks_in
+from evalhelpers.splitting.parts import Part, rows_of
+
+LEAST_ROWS = 30
+COLUMNS_TO_SLICE = 6
+
+
+class Extras(NamedTuple):
+    """`baseline` is a model, a function of X or a value for each row. `by` has columns to slice."""
+
+    shuffle: bool = False
+    baseline: Any = None
+    baseline_name: str = "your baseline"
+    by: dict[str, Any] | None = None
+
+
+def checked_target(data: Part, model: Model) -> tuple[Any, ...]:
+    """Make `data.y` an array, and return its classes."""
+    found = labels(data.y, "y") if is_classifier(model) else None
+    data.y, classes = (found.decoded(), found.classes) if found else (numbers(data.y, "y"), ())
+    if len(classes) == 1 or (not classes and np.ptp(data.y) == 0):
+        raise InputError(f"y is always {data.y[:1].tolist()[0]!r}, so there is nothing to predict.")
+    return classes
+
+
+def report_on(data: Part, columns: Columns, task: Task, plan: Plan, extras: Extras) -> Evaluation:
+    with warnings.catch_warnings():  # The report has its own sentences for both.
+        warnings.simplefilter("ignore", LeakageWarning)
+        warnings.simplefilter("ignore", UndefinedMetricWarning)
+        kept, notes, alerts = _distinct_rows(data, columns)
+        data, columns = rows_of(data._rows(kept), None), columns.take(kept)
+        columns = _without_saved_index(data, columns, task.seed, notes)
+        training, columns, leaks = _cautiously(data, columns, task, plan, shuffle=extras.shuffle)
+        return _tested(training, columns, kept, extras, leaks, notes, alerts)
+
+
+def _distinct_rows(data: Part, columns: Columns) -> tuple[Indices, list[str], list[Finding]]:
+    """All but exact copies. Within a group or at another time, an equal row is no copy."""
+    whole = columns.table if columns.prepared else data.X
+    copies = np.empty(0, int) if data._dependence.kind else Copies((whole, data.y)).repeats()
+    if len(data) - len(copies) < LEAST_ROWS:
+        raise InputError(
+            f"X has {len(data) - len(copies)} distinct rows, and a test set needs {LEAST_ROWS} to "
+            "be worth holding out. Collect more, or use eh.cross_validate."
+        )
+    by_line, why = columns.table.index.name == "line", "an earlier row is exactly the same"
+    named = (columns.table.index[copies] if by_line else copies).tolist()
+    notes = [left_out(named, "line" if by_line else "position", why)] * bool(len(copies))
+    text = f"{len(copies):,} of the {len(data):,} rows were left out, because {why}."
+    alerts = [Finding("change", text)] * (len(copies) > len(data) / 20)
+    return np.delete(np.arange(len(data)), copies), notes, alerts
+
+
+def _without_saved_index(data: Part, columns: Columns, seed: int, notes: list[str]) -> Columns:
+    saved = [name for name in columns.features if is_saved_index(name, columns.table[name])]
+    if columns.prepared or not saved or not hasattr(data.X, "columns") or "column 1" in saved:
+        return columns
+    notes.append(f"{listing(saved)} only numbers the rows, so the model got it in a random order.")
+    return _turned_to_noise(data, columns, saved, seed)
+
+
+def _turned_to_noise(data: Part, columns: Columns, names: list[str], seed: int) -> Columns:
+    """The model may expect these columns, so they stay in X and say nothing."""
+    order = np.random.default_rng(seed).permutation(len(data))
+    data.X = reordered(data.X, [(columns.features[name], order) for name in names])
+    return replace(
+        columns, features={n: at for n, at in columns.features.items() if n not in names}
+    )
+
+
+def _cautiously(
+    data: Part, columns: Columns, task: Task, plan: Plan, *, shuffle: bool
+) -> tuple[Training, Columns, list[Leak]]:
+    """Train on a shuffled split and, if that turns out to flatter, on a cautious one instead."""
+    training = Training(data, task, plan)
+    trial = None if shuffle or data._dependence.kind else flattering(training, columns)
+    if trial is None:
+        return training, columns, []
+    data, fewer = rows_of(data, None, **trial.option), columns
+    if columns.prepared and trial.related.kind == "identifier":  # New ones will be strangers.
+        names = [name for name in trial.related.columns if name in columns.features]
+        fewer = _turned_to_noise(data, columns, names, task.seed)
+    try:
+        return Training(data, task, plan), fewer, [as_leak(trial, task.metric.name, corrected=True)]
+    except InputError:
+        return training, columns, [as_leak(trial, task.metric.name, corrected=False)]
+
+
+def _tested(
+    training: Training,
+    columns: Columns,
+    kept: Indices,
+    extras: Extras,
+    related: list[Leak],
+    notes: list[str],
+    changes: list[Finding],
+) -> Evaluation:
+    task, parts, test = training.task, training.parts, training.parts._dealt[1]["test"]
+    columns = columns.ranked(training.data, training.rows, classifying=bool(task.classes))
+    found = _leak_checks(training, columns)
+    weights = importance.measured(training, columns)
+    alerts = [
+        Finding(
+            "change" if training.data._dependence.kind else "warning",
+            f"{each.finding} {each.remedy}",
+        )
+        for each in related
+    ]
+    curve, model = training.curve(), training.final_model()
+    look = parts.test.predict(model, positive=task.positive)
+    look = look if task.threshold is None else look.at(task.threshold)
+    doubts = _about_features(found, weights, training, columns)
+    doubts += failures.finds_hardly_any(look, training.cv.predictions)
+    alerts += sorted(doubts, key=lambda each: each.kind != "warning") + changes
+    rivals = _rivals(look, training, columns, extras, kept)
+    diagnosis = diagnosed(curve, training, rivals)
+    by = {name: values[kept[test]] for name, values in (extras.by or {}).items()}
+    slices, weakest = failures.weakest_slices(
+        look, task, by or _to_slice(weights, columns, test), asked=bool(by)
+    )
+    best = baselines.hardest(rivals)
+    results = [baselines.against(best, is_best=len(rivals) > 1)]
+    results += [baselines.against(rivals[-1], is_best=False)] * (
+        extras.baseline is not None and best is not rivals[-1]
+    )
+    results += [Finding("result", text) for _, text in diagnosis.values() if text]
+    note = (
+        "Each knows only the training rows. The lead is the 95% interval of the paired difference."
+    )
+    leaks = Leaks(
+        related + found.found,
+        list(dict.fromkeys([*found.checked, *(each.kind for each in related)])),
+    )
+    name = _in_words(training)
+    return Evaluation(
+        metric=task.metric,
+        look=look,
+        scores=scored(look, task, training.train.y),
+        baselines=rivals,
+        leaks=leaks,
+        alerts=alerts,
+        results=results + weakest,
+        sections=[
+            baselines.section("Baselines", note, rivals, task),
+            *[importance.section(weights, columns, training)] * bool(weights.losses),
+            *slices,
+            *failures.by_class(look),
+            *failures.worst_rows(look, columns.table.index[test]),
+            *_candidates(training),
+        ],
+        left_out=notes,
+        name=name,
+        _steps=_steps(training, look, leaks, name, searched=not extras.shuffle),
+        _diagnosis={topic: verdict for topic, (verdict, _) in diagnosis.items()},
+        importance=weights.losses,
+        model=model,
+        parts=parts,
+        search=training.search,
+        cv=training.cv,
+        curve=curve,
+    )
+
+
+def _leak_checks(training: Training, columns: Columns) -> Leaks:
+    data, rows = training.parts._dealt
+    if not columns.prepared:
+        return leaks_in(data, rows, data._dependence.groups, data._dependence.time)
+    table = rows_of(data, None)
+    table.X = columns.table[list(columns.features)]
+    found = leaks_in(table, rows, data._dependence.groups, data._dependence.time)
+    # Rows that differ only in a column that is no feature have been judged as near copies.
+    return Leaks([leak for leak in found if leak.kind != "copied rows"], found.checked)
+
+
+def _about_features(
+    leaks: Leaks, weights: importance.Importance, training: Training, columns: Columns
+) -> list[Finding]:
+    """What is nearly perfect is accused. What is only dominant is asked about."""
+    accused = [name for leak in leaks for name in leak.columns if name in columns.features]
+    alerts = [Finding("warning", f"Possible leak. {leak.finding} {leak.remedy}") for leak in leaks]
+    if not accused:
+        return alerts + importance.dominant(weights, training, columns)
+    if len(accused) < len(columns.features):
+        rest, task = importance.without(accused, training, columns), training.task
+        alerts[-1] = Finding(
+            "warning",
+            f"{alerts[-1].text} On the training rows {task.metric.name} is "
+            f"{show(training.cv.mean)}, and {show(rest)} without {listing(accused)}.",
+        )
+    return alerts
+
+
+def _rivals(
+    look: Predictions, training: Training, columns: Columns, extras: Extras, kept: Indices
+) -> list[baselines.Rival]:
+    """The constant first, and the user's own last."""
+    task, test = training.task, training.parts._dealt[1]["test"]
+    constant = baselines.constant_for(task.metric, look, training.train.y)
+    rivals, lookups = (
+        [baselines.rival(baselines.CONSTANT, look, constant, task)],
+        Lookups(training, columns),
+    )
+    for rule in lookups.best():
+        guess = look._with(answers=lookups.answers(rule, test))
+        rivals.append(baselines.rival(rule.name, look, guess, task, uses_features=not rule.latest))
+    own = extras.baseline
+    if own is None:
+        return rivals
+    rows = training.data._rows(test)
+    if hasattr(own, "predict"):
+        if hasattr(own, "__sklearn_tags__"):
+            own = training.experiment.refit(configured(own, {}, task.seed))
+        answers = rows.predict(own, positive=task.positive).answers
+    else:
+        values = own(rows.X) if callable(own) else take(own, kept[test])
+        answers = baselines.given_column(
+            look.y_true, values, "baseline", bool(task.classes), task.positive
+        )
+    return [*rivals, baselines.rival(extras.baseline_name, look, look._with(answers=answers), task)]
+
+
+def _to_slice(weights: importance.Importance, columns: Columns, test: Indices) -> dict[str, Any]:
+    """The columns that matter most, and the categories, unless their slices would be tiny."""
+    table = columns.table.take(test)
+    is_ranged = {name: table[name].dtype.kind in "iufM" for name in weights.losses}
+    usable = [
+        name
+        for name, ranged in is_ranged.items()
+        if ranged or binned(columns.values(name)[test], test[:0]).max() <= min(30, len(test) / 10)
+    ]
+    chosen = (
+        usable[: COLUMNS_TO_SLICE // 2] + [name for name in usable if not is_ranged[name]] + usable
+    )
+    return {name: table[name].array for name in list(dict.fromkeys(chosen))[:COLUMNS_TO_SLICE]}
+
+
+def _in_words(training: Training) -> str:
+    plan, search = training.plan, training.search
+    if search and plan.names:
+        return plan.names[search.leaders[0]]
+    last = training.chosen
+    while hasattr(last, "steps"):
+        last = last.steps[-1][1]
+    words = re.findall(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|\d+", type(last).__name__) or ["model"]
+    name = " ".join(word if word.isupper() else word.lower() for word in words)
+    return f"{name} with {show_settings(search.best_params)}" if search else name
+
+
+def _candidates(training: Training) -> list[Section]:
+    if not (search := training.search):
+        return []
+    names = training.plan.names or [show_settings(each) for each in search.candidates]
+    table = pd.DataFrame({search.metric.name: search.means}, index=pd.Index(names, name="model"))
+    table = table.sort_values(search.metric.name, ascending=not search.metric.higher_is_better)
+    note = f"The mean on {search.method} of the training rows, best first."
+    return [Section("The models that were tried", note, table.head(10))]
+
+
+def _steps(
+    training: Training, look: Predictions, leaks: Leaks, name: str, *, searched: bool
+) -> list[str]:
+    parts, search, cv = training.parts, training.search, training.cv
+    metric = training.task.metric.name
+    steps = [
+        f"The rows were {parts.method}: {len(parts.train):,} to train and {len(parts.test):,} to "
+        "test."
+    ]
+    if searched and not training.data._dependence.kind:
+        steps.append(
+            "No identifier, fixed traits, near copies or dates made a shuffle flatter the score."
+        )
+    if look.positive is not None:
+        steps.append(
+            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
+        )
+    steps.append(
+        f"Leak checks: {', '.join(leaks.checked)}. {len(leaks) or 'No certain leak'} found."
+    )
+    if search:
+        steps.append(
+            f"Of {len(search.candidates)} candidates, {name} had the best cross-validated {metric}."
+        )
+        steps += search.summary()[2:]
+    flattered = ", which the choosing flatters" * bool(search)
+    steps.append(f"On {cv.method}, the mean {metric} was {show(cv.mean)}{flattered}.")
+    return [*steps, "The model was refitted on all the training rows, and tested once."]

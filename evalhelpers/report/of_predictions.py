@@ -1,0 +1,151 @@
+"""A report on predictions that were made elsewhere, by one model or several."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalhelpers.errors import InputError, UndefinedMetricWarning
+from evalhelpers.inputs.labels import Label, looks_like_classes, positive_class
+from evalhelpers.metrics.lookup import MetricsLike
+from evalhelpers.predictions.answers import Answers
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.report import baselines, failures
+from evalhelpers.report.evaluation import Evaluation, scored
+from evalhelpers.report.findings import Finding, Section
+from evalhelpers.report.of_models import Extras
+from evalhelpers.report.task import Task, reported_metrics
+from evalhelpers.splitting.leak_checks import Leaks
+
+
+def task_of(
+    looks: dict[str, Predictions],
+    metric: MetricsLike | None,
+    higher_is_better: bool | None,
+    positive: Label | None,
+    threshold: float | None,
+    seed: int,
+) -> tuple[dict[str, Predictions], Task]:
+    """Also the predictions, with one positive class and one threshold for them all."""
+    first = next(iter(looks.values()))
+    if any(not np.array_equal(each.y_true, first.y_true) for each in looks.values()):
+        raise InputError(
+            "The sets of predictions are for different rows, so they cannot be paired."
+        )
+    if first.classes and not first.answers.scores and _are_quantities(looks):
+        looks = {
+            name: each._with(
+                answers=Answers(1.0 * each.y_true, 1.0 * each.y_pred), classes=(), positive=None
+            )
+            for name, each in looks.items()
+        }
+    classes = tuple(sorted({label for each in looks.values() for label in each.classes}))
+    positive = first.positive if positive is None else positive
+    if len(classes) == 2 or (classes and positive is not None):
+        positive = positive_class(classes, positive)
+        looks = {name: each._with(positive=positive) for name, each in looks.items()}
+    if threshold is not None:
+        any_scores = any(each.answers.scores for each in looks.values())
+        looks = {
+            n: each.at(threshold) if each.answers.scores or not any_scores else each
+            for n, each in looks.items()
+        }
+    has = {
+        "has_scores": all(each.answers.scores for each in looks.values()),
+        "has_labels": all(each.answers.predicted is not None for each in looks.values()),
+    }
+    if not any(has.values()):
+        raise InputError(
+            "Some models have only labels, and others only scores. Give a --threshold."
+        )
+    metrics = reported_metrics(metric, higher_is_better, classes, positive, **has)
+    return looks, Task(classes, positive, metrics, threshold, seed)
+
+
+def _are_quantities(looks: dict[str, Predictions]) -> bool:
+    """Whole numbers of many values, which are seldom hit exactly, are counts or prices."""
+    if any(not each.classes for each in looks.values()):
+        return True
+    return all(
+        not looks_like_classes(each.y_true) and np.mean(each.y_true == each.y_pred) < 0.2
+        for each in looks.values()
+    )
+
+
+def report_on(
+    looks: dict[str, Predictions], task: Task, extras: Extras, index: "pd.Index[Any]"
+) -> Evaluation:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UndefinedMetricWarning)  # The report says why, in place.
+        return _report(looks, task, extras, index)
+
+
+def _report(
+    looks: dict[str, Predictions], task: Task, extras: Extras, index: "pd.Index[Any]"
+) -> Evaluation:
+    table = pd.DataFrame({name: each.score(task.metrics) for name, each in looks.items()}).T
+    best = str(task.gain(table.iloc[:, 0]).fillna(-np.inf).idxmax())
+    look = looks[best]
+    constant = baselines.constant_for(task.metric, look, look.y_true)
+    rivals = [baselines.rival(baselines.CONSTANT, look, constant, task)]
+    if (own := extras.baseline) is not None:
+        if not isinstance(own, Predictions):
+            answers = baselines.given_column(
+                look.y_true, own, "baseline", bool(task.classes), task.positive
+            )
+            own = look._with(answers=answers)
+        rivals.append(baselines.rival(extras.baseline_name, look, own, task))
+    others = [baselines.rival(repr(n), look, each, task) for n, each in looks.items() if n != best]
+    slices, weakest = failures.weakest_slices(look, task, extras.by or {}, asked=True)
+    note = "The lead is the 95% interval of the paired difference."
+    sections = [baselines.section("Baselines", note, rivals, task)]
+    steps = [
+        "The predictions were made elsewhere. Nothing here can show whether a model was fitted or "
+        "chosen on these rows, which would flatter it.",
+        "The constant answers are the best for these very rows.",
+    ]
+    if look.positive is not None and look.answers.predicted is not None:
+        steps.append(
+            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
+        )
+    if others:
+        steps.append(
+            f"Of {len(looks)} models, {best!r} had the best {task.metric.name}, which the "
+            "choosing flatters a little."
+        )
+        sections[:0] = [
+            baselines.section(f"The other models, against {best!r}", note, others, task),
+            Section(
+                "Every model",
+                "Their scores on the same rows.",
+                table.iloc[:, :3].rename_axis("model"),
+            ),
+        ]
+    results = [baselines.against(each, is_best=False) for each in [*others, *rivals]]
+    subject = repr(best) if others else "The model"
+    return Evaluation(
+        metric=task.metric,
+        look=look,
+        scores=scored(look, task, look.y_true),
+        baselines=rivals,
+        others=others,
+        leaks=Leaks([], []),
+        alerts=failures.finds_hardly_any(look, None),
+        results=[
+            Finding(
+                "result",
+                each.text.replace("The model", subject, 1).replace(
+                    "tell the model", f"tell {subject}", 1
+                )
+                if others
+                else each.text,
+            )
+            for each in results
+        ]
+        + weakest,
+        sections=[*sections, *slices, *failures.by_class(look), *failures.worst_rows(look, index)],
+        left_out=[],
+        name=best,
+        _steps=steps,
+    )

@@ -1,0 +1,95 @@
+"""What is predicted, and the metrics that a report gives for it."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from evalhelpers.errors import InputError
+from evalhelpers.inputs.labels import Label
+from evalhelpers.inputs.vectors import Array
+from evalhelpers.metrics import classification, probability, regression
+from evalhelpers.metrics.definition import Metric
+from evalhelpers.metrics.lookup import MetricsLike, resolve, resolve_all
+from evalhelpers.predictions.answers import Answers, given_labels
+from evalhelpers.predictions.scoring import Scorer
+
+
+@dataclass(frozen=True)
+class Task:
+    """`classes` is empty for quantities. The first of `metrics` is the one to judge by."""
+
+    classes: tuple[Label, ...]
+    positive: Label | None
+    metrics: list[Metric]
+    threshold: float | None
+    seed: int
+
+    @property
+    def metric(self) -> Metric:
+        return self.metrics[0]
+
+    @property
+    def in_folds(self) -> Metric:
+        """The metric as cross-validation must score it: at the threshold, if one is set."""
+        if self.threshold is None or self.metric.reads_scores:
+            return self.metric
+        plain = replace(
+            self.metric,
+            options={
+                k: v for k, v in self.metric.options.items() if k not in ("positive", "pos_label")
+            },
+        )
+        function = partial(_at_threshold, Scorer(plain, (0, 1), has_scores=False), self.threshold)
+        return Metric(function, plain.name, plain.higher_is_better, "score")
+
+    def perfect(self, y: Array) -> float:
+        """The score of predictions that are all right."""
+        if self.metric.reads_scores:
+            return float(bool(self.metric.higher_is_better))
+        answers = given_labels(y, y, "y") if self.classes else Answers(y, y)
+        return Scorer(self.metric, self.classes, usual=self.positive, has_scores=False)(answers)
+
+    def gain(self, score: Any) -> Any:
+        """A score with its sign set so that more is better."""
+        return score if self.metric.higher_is_better else -score
+
+
+def _at_threshold(scorer: Scorer, threshold: float, y_true: Array, score: Array) -> float:
+    return scorer(given_labels(y_true, np.asarray(score >= threshold, int), "y_pred").among((0, 1)))
+
+
+def reported_metrics(
+    asked: MetricsLike | None,
+    higher_is_better: bool | None,
+    classes: tuple[Label, ...],
+    positive: Label | None,
+    *,
+    has_scores: bool,
+    has_labels: bool = True,
+) -> list[Metric]:
+    """The ones asked for, and then the usual ones for the task."""
+    usual: list[Any] = [regression.rmse, regression.mae, regression.r2]
+    if classes:
+        of_one = [classification.precision, classification.recall, classification.f1]
+        of_labels = [classification.balanced_accuracy, classification.accuracy]
+        of_labels += ["f1_macro"] if positive is None else of_one  # type: ignore[list-item]
+        ranks = has_scores and len(classes) == 2
+        usual = [
+            probability.roc_auc,
+            probability.average_precision,
+        ] * ranks + of_labels * has_labels
+    metrics = resolve_all(usual[0] if asked is None else asked, higher_is_better)
+    for each in metrics:
+        if each.higher_is_better is None:
+            raise InputError(f"metric {each.name} needs a direction. Pass higher_is_better=.")
+        if each.needs == "model":
+            raise InputError(f"metric {each.name} takes a model. A report needs y_true and y_pred.")
+        if classes and each.built_in and each.needs == "values":
+            raise InputError(
+                f"metric {each.name} is for quantities, but y is being taken as classes. Use a "
+                "regression model (--task regression), or a metric of classes."
+            )
+    names = [each.name for each in metrics]
+    return metrics + [each for each in map(resolve, usual) if each.name not in names]

@@ -1,0 +1,211 @@
+"""Baselines of your own, slices, thresholds, and predictions that were made elsewhere."""
+
+import json
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+
+import evalhelpers as eh
+from evalhelpers.cli import main
+
+
+@pytest.fixture
+def table(random):
+    x, town = random.normal(size=600), random.choice(["Ayr", "Bath", "Cork"], 600)
+    p = special.expit(3 * x * (town != "Cork"))
+    y = np.where(random.random(600) < p, "yes", "no")
+    columns = {
+        "x": x,
+        "town": town,
+        "good": p,
+        "poor": special.expit(x + 2 * random.normal(size=600)),
+    }
+    return pd.DataFrame(columns).round(4).assign(rule=np.where(x > 1, "yes", "no"), y=y)
+
+
+@pytest.fixture
+def run(table, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def command(line, table=table):
+        table.to_csv("t.csv", index=False)
+        status = main(["report", "t.csv", *line.split(), "--json", "-o", "t.html"])
+        out, error = capsys.readouterr()
+        return json.loads(out) if status == 0 else error
+
+    return command
+
+
+def section(found, heading):
+    return next(each.table for each in found.sections if each.heading == heading)
+
+
+@pytest.mark.parametrize(
+    "baseline",
+    [
+        lambda table: table["rule"],
+        lambda table: lambda X: np.where(X["x"] > 1, "yes", "no"),
+        lambda table: 1.0 * (table["x"] > 1) * 0.8 + 0.1,
+    ],
+)
+def test_your_own_rule_is_scored_on_the_same_rows(table, baseline):
+    found = eh.evaluate(
+        LogisticRegression(), table[["x"]], table["y"], positive="yes", baseline=baseline(table)
+    )
+    test = table.take(found.look.row)
+    assert found.baselines[-1].gap.score_b == pytest.approx(
+        metrics.balanced_accuracy_score(test["y"], test["rule"])
+    )
+    assert any("your baseline" in sentence for sentence in found.summary())
+
+
+def test_a_baseline_model_is_fitted_on_the_training_rows_alone(table):
+    memoriser = DecisionTreeClassifier().fit(table[["x"]], table["y"])
+    found = eh.evaluate(
+        LogisticRegression(), table[["x"]], table["y"], positive="yes", baseline=memoriser
+    )
+    assert found.baselines[-1].gap.score_b < 0.8
+
+
+def test_slices_classes_and_worst_rows_are_those_of_the_test_rows(table):
+    table.index += 1000
+    found = eh.evaluate(
+        LogisticRegression(),
+        table[["x"]],
+        table["y"],
+        positive="yes",
+        by=table["town"],
+        threshold=0.3,
+    )
+    test = table.take(found.look.row)
+    p = pd.Series(found.model.predict_proba(test[["x"]])[:, 1], test.index)
+    cork, slices = test["town"] == "Cork", section(found, "The weakest slices")
+    assert slices.index[0] == "town: Cork ▲"
+    assert slices["ROC AUC"].iloc[0] == pytest.approx(
+        metrics.roc_auc_score(test["y"][cork], p[cork])
+    )
+    recall = metrics.recall_score(test["y"] == "yes", p >= 0.3)
+    assert (
+        section(found, "Each class").loc["yes", "recall"]
+        == found.frame().loc["recall", "test score"]
+        == recall
+    )
+    assert section(found, "The worst rows").index[0] == str(
+        (p - (test["y"] == "yes")).abs().idxmax()
+    )
+    assert "a threshold of 0.3" in " ".join(found.steps())
+
+
+def test_folds_are_scored_at_the_threshold_too(table):
+    found = eh.evaluate(
+        LogisticRegression(),
+        table[["x"]],
+        table["y"],
+        positive="yes",
+        metric=eh.recall,
+        threshold=0.1,
+    )
+    assert found.cv.pooled == found.cv.predictions.at(0.1).score(eh.recall) > 0.95
+
+
+def test_the_suggested_threshold_does_what_it_says(random):
+    X = random.normal(size=(1500, 2))
+    y = random.binomial(1, special.expit(0.7 * X[:, 0] - 3))
+    first = eh.evaluate(LogisticRegression(), X, y).summary()[0]
+    cut = float(first.split("--threshold ")[1].split()[0])
+    matrix = eh.evaluate(LogisticRegression(), X, y, threshold=cut).look.confusion()
+    assert "finds 0 of" in first
+    assert f"finds {matrix.tp} with {matrix.fp} false alarms" in first
+
+
+def test_the_command_takes_the_same_options(run, tmp_path):
+    found = run(
+        "--target y --positive yes --drop good poor --baseline rule --by town --threshold 0.4"
+    )
+    assert (found["threshold"], found["baselines"][-1]["name"]) == (0.4, "your baseline, 'rule'")
+    assert set(found["importance"]) == {"x", "town"}
+    assert "town: Cork" in (tmp_path / "t.html").read_text("utf-8")
+
+
+def test_columns_of_probabilities_are_compared_in_pairs(run, table):
+    found = run("--target y --positive yes --predictions poor good")
+    expected = eh.compare(eh.roc_auc, table["y"], table["good"], table["poor"], positive="yes")
+    [other] = found["other_models"]
+    assert found["chosen"] == "good"
+    assert found["test"]["ROC AUC"]["score"] == pytest.approx(
+        metrics.roc_auc_score(table["y"], table["good"])
+    )
+    assert (other["low"], other["high"]) == pytest.approx((expected.low, expected.high))
+    assert set(found) == set(run("--target y --positive yes"))
+
+
+def test_labels_beside_probabilities_and_quantities(run, table, random):
+    found = run("--target y --positive yes --predictions rule good")
+    assert found["other_models"][0]["score"] == pytest.approx(
+        metrics.balanced_accuracy_score(table["y"], table["rule"])
+    )
+    assert run("--target x --predictions good")["test"]["MAE"]["score"] == pytest.approx(
+        eh.mae(table["x"], table["good"])
+    )
+    counts = pd.DataFrame(random.integers(500, size=(80, 2)), columns=["y", "said"])
+    assert run("--target y --predictions said", counts)["metric"] == "RMSE"
+    assert eh.evaluate(eh.Predictions(counts["y"], counts["said"])).metric.name == "RMSE"
+    assert "column 'town'" in run("--target x --predictions town")
+
+
+def test_evaluate_takes_predictions_with_their_groups_and_features(table):
+    parts = eh.split(table[["x", "poor"]], table["y"], groups=np.arange(600) // 6)
+    look = parts.test.predict(
+        LogisticRegression().fit(parts.train.X, parts.train.y), positive="yes"
+    )
+    found = eh.evaluate(look, by="x", baseline="poor")
+    assert found.score == look.score(eh.roc_auc)
+    assert found.scores[0].interval.method.endswith("30 groups")
+    assert found.verdicts["baseline"] == "better"
+    assert "The weakest slices" in found._repr_html_()
+    assert (
+        eh.evaluate({"as it is": look, "bolder": look.at(0.1)}, metric=eh.recall).name == "bolder"
+    )
+
+
+def test_rows_that_differ_only_in_an_identifier_are_not_called_the_same(run, table):
+    twice = pd.concat([table, table.head(200)])[["x", "poor", "y"]].assign(customer_id=range(800))
+    found = run("--target y --positive yes", twice)
+    assert sum(found["rows"].values()) == 800
+    assert "exact" not in json.dumps(found["findings"] + found["left_out"])
+
+
+def test_classes_that_were_left_out_come_before_the_score(run, table):
+    found = run(
+        "--target town --drop good", table.assign(town=["Dull"] * 5 + list(table["town"][5:]))
+    )
+    assert found["findings"][0].startswith("1 of the 4 classes were left out")
+
+
+def test_a_failed_write_keeps_the_earlier_page(table, tmp_path, monkeypatch):
+    found, page = eh.evaluate(eh.Predictions(table["x"], table["good"])), tmp_path / "page.html"
+    page.write_text("earlier")
+
+    def fill_the_disk(path, data):
+        with path.open("wb") as file:
+            file.write(data[:10])
+        raise OSError(28, os.strerror(28))
+
+    monkeypatch.setattr(type(page), "write_bytes", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        found.save(page)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_folder_that_cannot_be_written_is_noticed_before_the_table_is_read(run, monkeypatch):
+    def refuse(**_):
+        raise PermissionError(13, os.strerror(13))
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)
+    assert "Cannot write t.html: Permission denied" in run("--target no_such_column")
