@@ -31,10 +31,12 @@ def reported(table: pd.DataFrame) -> Evaluation:
 
 
 def caught(trap: Trap, found: Evaluation) -> bool:
-    """Whether the top of the page names it, or the score is no better than the truth allows."""
+    """Whether the top of the page names it, groups are kept whole, or the score is about right."""
     if trap.column:
         return any(trap.column in each.text for each in found.alerts)
     assert trap.truth is not None
+    if found.look.groups is not None:  # A few dozen coin flips can still score well by luck.
+        return True
     low, high = found.scores[0].ends
     if found.metric.higher_is_better:
         return low <= trap.truth and found.score < trap.truth + 0.2

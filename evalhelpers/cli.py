@@ -67,6 +67,7 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print the figures, and write a page only with -o")
     add("--encoding", default="utf-8", help="the table's (default: utf-8)")
     add("--sheet", help="of a workbook: a name, or a number from 1")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")
     add("--decimal", choices=[".", ","], metavar="MARK", help="if 1.234 is ambiguous")
     add("--day-first", action="store_true", default=None, help="if 01/02/2024 is in February")
     add("--month-first", action="store_false", dest="day_first", help="if it is in January")

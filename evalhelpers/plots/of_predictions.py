@@ -61,7 +61,7 @@ def _predictions(look: Predictions) -> Drawing:
                 thresholds(look.y_true, np.asarray(look.y_score), positive=look.positive)
             )
         return drawing(look.confusion())
-    title = f"Predictions miss by {show(mae(look.y_true, look.y_pred))} on average"
+    title = f"Predictions are off by {show(mae(look.y_true, look.y_pred))} on average"
     residuals = look.y_true - look.y_pred.reshape(-1)
 
     def draw(ax: Axes) -> None:

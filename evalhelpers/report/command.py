@@ -42,6 +42,7 @@ def report(given: Namespace) -> None:
         sheet=given.sheet,
         decimal=given.decimal,
         day_first=given.day_first,
+        header=given.header,
         # A column that is dropped need not make sense as numbers.
         as_text=[*given.drop, *",".join(given.drop).split(","), *given.text],
     )

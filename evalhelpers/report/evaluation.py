@@ -195,6 +195,7 @@ class Evaluation(Result):
 
     def _repr_html_(self) -> str:
         main, best = self.scores[0], hardest(self.baselines)
+        best = best if self.baselines[0].verdict == "better" else self.baselines[0]
         rows = {each.name: [each.score, each.span, each.baseline] for each in self.scores}
         table = pd.DataFrame.from_dict(
             rows, orient="index", columns=["score", "95% interval", "constant"]
@@ -202,7 +203,7 @@ class Evaluation(Result):
         note = "Each metric is beside its own best answer that ignores the features."
         headline = page.Headline(
             f"{main.name} {show(main.score)}",
-            f"{self.name[0].upper()}{self.name[1:]}, on {len(self.look):,} test rows"
+            f"By {self.name}, on {len(self.look):,} test rows"
             + (
                 f"; 95% interval {main.span}."
                 if main.interval
@@ -213,6 +214,9 @@ class Evaluation(Result):
                 "worse": f"It is worse than {best.name}.",
                 UNKNOWN: f"It is not clearly better than {best.name}.",
             }[best.verdict],
+            "The checks found no reason to distrust this score."
+            if self.parts
+            else "Trust it only if no model was fitted or chosen on these rows.",
         )
         return page.body(
             headline,

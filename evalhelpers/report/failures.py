@@ -121,8 +121,8 @@ def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
     if answers.predicted is not None:
         table["predicted"] = look.y_pred
     if not isinstance(answers.truth, Labels):
-        table["error"] = table["predicted"] - table["actual"]
-        badness = table["error"].abs().to_numpy()
+        table["residual"] = table["actual"] - table["predicted"]
+        badness = table["residual"].abs().to_numpy()
     elif answers.scores and answers.scores.classes == answers.classes:
         given = answers.scores.ranking[np.arange(len(look)), answers.truth.codes.astype(np.intp)]
         kind = "score" if answers.scores.probability is None else "probability"

@@ -23,6 +23,7 @@ from evalhelpers.results import show
 MOST_MEASURED = 30
 ROWS, MOST_FOLDS = 600, 3
 MOST_CELLS = 20_000_000
+SLIGHT = 0.2  # A gain under this share of the error that is left is not worth a question.
 
 
 class Importance(NamedTuple):
@@ -107,7 +108,8 @@ def dominant(found: Importance, training: Training, columns: Columns) -> list[Fi
     """A column that carries most of what the model gains over a constant, if there is one."""
     task, score = training.task, training.cv.mean
     gain = task.gain(score - training.constant_scores.mean())
-    if len(columns.features) < 2 or not training.has_signal:
+    slight = gain < SLIGHT * abs(score - training.scale.perfect)
+    if len(columns.features) < 2 or slight or not training.has_signal:
         return []
     first = next(iter(found.losses))
     twins = _twins(first, columns.take(training.rows))

@@ -4,6 +4,7 @@ Whatever holds the user's own names is a table and not a figure, so that it wrap
 shows in any script.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from importlib.resources import files
@@ -19,6 +20,7 @@ from evalhelpers.selection.search import Search
 
 GENERATOR = '<meta name="generator" content="evalhelpers">'
 FIGURE_INCHES = (4.8, 3.9)  # Small enough that its labels can be read on a phone.
+SHORT_WORDS = re.compile(r"(?:[-\d.,e+]+|[a-z]{1,8})(?: [-\d.,e+]+| [a-z]{1,8})*")
 LABELS = {"warning": "⚠ Warning.", "question": "? Check this.", "change": "Changed for you."}
 
 
@@ -26,9 +28,10 @@ class Headline(NamedTuple):
     score: str
     detail: str
     standing: str
+    trust: str
 
 
-def _trust(alerts: Sequence[Finding]) -> str:
+def _trust(alerts: Sequence[Finding], otherwise: str) -> str:
     kinds = {each.kind for each in alerts}
     if "warning" in kinds:
         return "Do not rely on it before you have read the warning below."
@@ -36,7 +39,12 @@ def _trust(alerts: Sequence[Finding]) -> str:
         return "Whether to trust it depends on the question below."
     if "change" in kinds:
         return "It comes with a change that you should know of."
-    return "The checks found no reason to distrust this score."
+    return otherwise
+
+
+def _sentence(text: str) -> str:
+    """A flag such as --drop must not break after its dashes."""
+    return re.sub(r"(?<![\w-])--[a-z]{2,12}\b", r"<code>\g<0></code>", escape(text))
 
 
 def _table(section: Section) -> str:
@@ -45,7 +53,8 @@ def _table(section: Section) -> str:
 
     def cell(column: object, value: Any) -> str:
         if column != section.bars:
-            return f"<td{' class=text' * isinstance(value, str)}>{escape(show(value))}</td>"
+            may_break = isinstance(value, str) and not SHORT_WORDS.fullmatch(value)
+            return f"<td{' class=text' * may_break}>{escape(show(value))}</td>"
         bar = f'<span style="width:{max(value / longest, 0):.0%}"></span>'
         return f"<td>{escape(show(value))}</td><td class=bar aria-hidden=true>{bar}</td>"
 
@@ -82,7 +91,7 @@ def _figures(results: Sequence[Any]) -> Iterator[str]:
 
 
 def _listed(heading: str, sentences: Sequence[str]) -> str:
-    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
+    items = "".join(f"<li>{_sentence(sentence)}</li>" for sentence in sentences)
     return f"<h2>{escape(heading)}</h2><ul>{items}</ul>" if sentences else ""
 
 
@@ -95,15 +104,15 @@ def body(
     lists: Mapping[str, Sequence[str]],
 ) -> str:
     style = files(__package__).joinpath("page.css").read_text("utf-8")
-    score, detail, standing = map(escape, headline)
+    score, detail, standing, trust = map(escape, headline)
     figures = "".join(_figures(pictured))
     return (
         f'<style>{style}</style><div class="eh-report tex2jax_ignore mathjax_ignore">'
         f'<div class="headline"><p class="score">{score}</p><p>{detail}</p>'
-        f"<p><strong>{standing}</strong> {_trust(alerts)}</p></div>"
+        f"<p><strong>{standing}</strong> {_trust(alerts, trust)}</p></div>"
         + "".join(
             f'<p class="alert {each.kind}"><strong>{LABELS[each.kind]}</strong> '
-            f"{escape(each.text)}</p>"
+            f"{_sentence(each.text)}</p>"
             for each in alerts
         )
         + _listed("Findings", [each.text for each in results])
