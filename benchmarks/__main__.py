@@ -13,6 +13,7 @@ SUITES = [
     "search",
     "ensembles",
     "workflow",
+    "reports",
     "traps",
     "unmatched",
     "growth",

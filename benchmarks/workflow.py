@@ -25,14 +25,15 @@ from evalhelpers.plots.picture import DOTS_PER_INCH
 
 
 def _report(name: str) -> Race:
-    """Cross-validated and test scores, and five figures as PNG: confusion, ROC, precision-recall,
-    calibration and learning curve. Ours adds leak checks, intervals and a baseline."""
+    """Cross-validated and test scores, a confusion table, permutation importance, and four figures
+    as PNG: ROC, precision-recall, calibration and learning curve. Ours adds its checks, intervals,
+    baselines and slices."""
     data, model = eh.load(name), make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
 
     def ours() -> Any:
         found = eh.evaluate(model, data.X, data.y, positive=data.positive)
         found._repr_html_()
-        return found.score, found.cv.mean
+        return found.score, found.to_dict()["cross_validation"]["mean"]
 
     def peer() -> Any:
         X, X_test, y, y_test = train_test_split(
@@ -47,7 +48,9 @@ def _report(name: str) -> Race:
             for each in cv, test:
                 pd.DataFrame(each.metrics.summarize().frame()).to_html()
             metrics = test.metrics
-            displays = metrics.confusion_matrix(), metrics.roc(), metrics.precision_recall()
+            metrics.confusion_matrix().frame().to_html()
+            test.inspection.permutation_importance(n_repeats=1, seed=0).frame().to_html()
+            displays = metrics.roc(), metrics.precision_recall()
             for display in *displays, test.inspection.calibration_curve():
                 display.plot().savefig(io.BytesIO(), format="png", dpi=DOTS_PER_INCH)
             # skore has no learning curve, so its users take scikit-learn's.

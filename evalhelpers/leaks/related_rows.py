@@ -75,7 +75,7 @@ def as_times(name: str, column: pd.Series[Any]) -> pd.Series[Any] | None:
         in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.7 if len(steps) else False
         return column if in_order or present.between(*column_names.YEARS).all() else None
     if isinstance(column.dtype, pd.PeriodDtype):
-        return column.dt.to_timestamp()
+        return pd.Series(column.dt.to_timestamp())
     if column.dtype.kind != "M" and not ISO_DATE.fullmatch(str(present.iloc[0])):
         return None
     dates = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
@@ -95,14 +95,15 @@ def _pairs(codes: Array) -> float:
     return float(sizes @ (sizes - 1)) / 2
 
 
-def _crossed(a: Array, b: Array) -> Indices:
-    return pd.factorize(a * (b.max() + 1) + b)[0]
+def crossed(a: Array, b: Array) -> Indices:
+    """A code for each pair of codes."""
+    return np.asarray(pd.factorize(a * (b.max() + 1) + b)[0])
 
 
 def _agreement(groups: Array, column: Array) -> float:
     """1 if rows of one group always share this column's value, and 0 if only as chance has it."""
     by_chance = _pairs(column) / _pairs(np.zeros(len(column), int))
-    within = _pairs(_crossed(groups, column)) / max(_pairs(groups), 1)
+    within = _pairs(crossed(groups, column)) / max(_pairs(groups), 1)
     return (within - by_chance) / (1 - by_chance) if by_chance < 0.9 else 0
 
 
@@ -141,7 +142,7 @@ def _fixed_traits(table: pd.DataFrame, codes: dict[str, Indices]) -> Related | N
     chance = {name: _pairs(each) / every_pair for name, each in codes.items()}
     usable = [n for n in sorted(codes, key=chance.__getitem__) if 0.1 / rows < chance[n] < 0.9]
     usable = [name for name in usable if table[name].dtype.kind != "M"][:MOST_TRAITS]
-    starts = [([a, b], _crossed(codes[a], codes[b])) for a, b in combinations(usable, 2)]
+    starts = [([a, b], crossed(codes[a], codes[b])) for a, b in combinations(usable, 2)]
     starts += [([name], codes[name]) for name in usable if _is_finely_measured(table[name])]
 
     def surprise(names: list[str], groups: Array) -> float:
@@ -157,7 +158,7 @@ def _fixed_traits(table: pd.DataFrame, codes: dict[str, Indices]) -> Related | N
             name not in names
             and _agreement(groups, codes[name]) > 0.7 * surprise(names, groups) > 0
         ):
-            names, groups = [*names, name], _crossed(groups, codes[name])
+            names, groups = [*names, name], crossed(groups, codes[name])
     if surprise(names, groups) < 0.75 or not _could_be_groups(groups, FEWEST_UNNAMED_GROUPS):
         return None
     return Related("traits", [str(name) for name in table if name in names], groups)

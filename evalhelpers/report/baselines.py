@@ -63,8 +63,8 @@ def given_column(
             or set(column.tolist()) <= set(y_true.tolist())
             or (len(set(y_true.tolist())) > 2 and not np.any(column % 1))
         )
-        given = (values, None) if are_labels else (None, values)
-        return given_answers(y_true, *given, positive)
+        y_pred, y_score = (values, None) if are_labels else (None, values)
+        return given_answers(y_true, y_pred, y_score, positive)
     except InputError as error:
         raise InputError(str(error).replace("y_pred", name).replace("y_score", name)) from None
 

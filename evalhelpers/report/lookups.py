@@ -12,6 +12,7 @@ import pandas as pd
 from evalhelpers.errors import collecting_reasons
 from evalhelpers.inputs.labels import Labels, labels
 from evalhelpers.inputs.vectors import Array, Floats, Indices
+from evalhelpers.leaks.related_rows import crossed
 from evalhelpers.leaks.target_leakage import binned
 from evalhelpers.predictions.answers import Answers
 from evalhelpers.predictions.class_scores import ClassScores
@@ -53,7 +54,7 @@ class Lookups:
         if single:
             first = self._best([Rule(name, cell) for name, cell in single.items()])
             pairs = [
-                Rule(f"{first.name} and {name}", _crossed(first.cell, cell))
+                Rule(f"{first.name} and {name}", crossed(first.cell, cell))
                 for name, cell in single.items()
                 if name != first.name
             ]
@@ -68,7 +69,7 @@ class Lookups:
         last = self._best([Rule(each, cell, True) for each, cell in series.items()])
         yield last._replace(name=LAST_VALUE + last.name)
         seasons = [
-            Rule(f"the last season ({name}){last.name}", _crossed(last.cell, cell), True)
+            Rule(f"the last season ({name}){last.name}", crossed(last.cell, cell), True)
             for name, cell in self._seasons()
             if 1 < len(np.unique(cell)) < len(np.unique(self._time)) / 3
         ]
@@ -86,7 +87,7 @@ class Lookups:
                 yield f"the {word} of {name!r}", cell
 
     def _series(self) -> Iterator[tuple[str, Indices]]:
-        for name in list(self._columns.table)[: 2 * MOST_COLUMNS]:
+        for name in list(self._columns.table.columns)[: 2 * MOST_COLUMNS]:
             if self._columns.table[name].dtype.kind not in "fM":
                 yield (
                     repr(name),
@@ -94,7 +95,7 @@ class Lookups:
                 )
 
     def _seasons(self) -> Iterator[tuple[str, Indices]]:
-        times = pd.Index(self._training.data.time).infer_objects()
+        times = pd.Index(np.asarray(self._training.data.time)).infer_objects()
         if isinstance(times, pd.DatetimeIndex):
             hour = times.hour.to_numpy(np.intp)
             yield "a day", hour
@@ -176,7 +177,3 @@ class Lookups:
             return float(np.nan_to_num(np.mean(scores), nan=-np.inf))
 
         return labelled(max(np.ones(len(shares)), 1 / shares, key=merit), (known, asked))
-
-
-def _crossed(a: Indices, b: Indices) -> Indices:
-    return pd.factorize(a * (b.max() + 1) + b)[0]

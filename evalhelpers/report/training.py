@@ -105,7 +105,7 @@ class Training:
 
     @cached_property
     def constant_scores(self) -> Floats:
-        options = self._options | {"metric": self.task.metric, "jobs": 1}
+        options: dict[str, Any] = self._options | {"metric": self.task.metric, "jobs": 1}
         return cross_validate(self.constant, self.train, **options).scores
 
     @cached_property
@@ -122,7 +122,7 @@ class Training:
     @cached_property
     def scale(self) -> Scale:
         """On the very rows of the learning curve's last point, to compare like with like."""
-        options = self._curve_options | {"metric": self.task.metric, "jobs": 1}
+        options: dict[str, Any] = self._curve_options | {"metric": self.task.metric, "jobs": 1}
         curve = learning_curve(self.constant, self.train, sizes=[1.0], **options)
         return Scale(self.task.perfect(self.train.y), curve.train[0], curve.validation[0])
 
