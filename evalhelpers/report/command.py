@@ -96,7 +96,7 @@ def _on_predictions(
     ):  # Repeats would narrow the intervals.
         recurring = (
             n
-            for n in table
+            for n in table.columns
             if names_an_entity(n) and table[n].notna().all() and not table[n].is_unique
         )
         if name := next(recurring, None):

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn.base import is_classifier
 
 from evalhelpers.errors import InputError, LeakageWarning, UndefinedMetricWarning
@@ -25,12 +23,13 @@ from evalhelpers.report import baselines, failures, importance
 from evalhelpers.report.columns import Columns, reordered
 from evalhelpers.report.diagnosis import diagnosed
 from evalhelpers.report.evaluation import Evaluation, scored
-from evalhelpers.report.findings import Finding, Section, left_out
+from evalhelpers.report.findings import Finding, left_out
 from evalhelpers.report.lookups import Lookups
+from evalhelpers.report.narrative import candidates_tried, in_words, steps_taken
 from evalhelpers.report.split_choice import as_leak, flattering
 from evalhelpers.report.task import Task
 from evalhelpers.report.training import Plan, Training
-from evalhelpers.results import show, show_settings
+from evalhelpers.results import show
 from evalhelpers.splitting.leak_checks import Leak, Leaks, leaks_in
 from evalhelpers.splitting.parts import Part, rows_of
 
@@ -164,7 +163,7 @@ def _tested(
         related + found.found,
         list(dict.fromkeys([*found.checked, *(each.kind for each in related)])),
     )
-    name = _in_words(training)
+    name = in_words(training)
     return Evaluation(
         metric=task.metric,
         look=look,
@@ -179,11 +178,11 @@ def _tested(
             *slices,
             *failures.by_class(look),
             *failures.worst_rows(look, columns.table.index[test]),
-            *_candidates(training),
+            *candidates_tried(training),
         ],
         left_out=notes,
         name=name,
-        _steps=_steps(training, look, leaks, name, searched=not extras.shuffle),
+        _steps=steps_taken(training, look, leaks, name, searched=not extras.shuffle),
         _diagnosis={topic: verdict for topic, (verdict, _) in diagnosis.items()},
         importance=weights.losses,
         model=model,
@@ -265,55 +264,3 @@ def _to_slice(weights: importance.Importance, columns: Columns, test: Indices) -
         usable[: COLUMNS_TO_SLICE // 2] + [name for name in usable if not is_ranged[name]] + usable
     )
     return {name: table[name].array for name in list(dict.fromkeys(chosen))[:COLUMNS_TO_SLICE]}
-
-
-def _in_words(training: Training) -> str:
-    plan, search = training.plan, training.search
-    if search and plan.names:
-        return plan.names[search.leaders[0]]
-    last = training.chosen
-    while hasattr(last, "steps"):
-        last = last.steps[-1][1]
-    words = re.findall(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|\d+", type(last).__name__) or ["model"]
-    name = " ".join(word if word.isupper() else word.lower() for word in words)
-    return f"{name} with {show_settings(search.best_params)}" if search else name
-
-
-def _candidates(training: Training) -> list[Section]:
-    if not (search := training.search):
-        return []
-    names = training.plan.names or [show_settings(each) for each in search.candidates]
-    table = pd.DataFrame({search.metric.name: search.means}, index=pd.Index(names, name="model"))
-    table = table.sort_values(search.metric.name, ascending=not search.metric.higher_is_better)
-    note = f"The mean on {search.method} of the training rows, best first."
-    return [Section("The models that were tried", note, table.head(10))]
-
-
-def _steps(
-    training: Training, look: Predictions, leaks: Leaks, name: str, *, searched: bool
-) -> list[str]:
-    parts, search, cv = training.parts, training.search, training.cv
-    metric = training.task.metric.name
-    steps = [
-        f"The rows were {parts.method}: {len(parts.train):,} to train and {len(parts.test):,} to "
-        "test."
-    ]
-    if searched and not training.data._dependence.kind:
-        steps.append(
-            "No identifier, fixed traits, near copies or dates made a shuffle flatter the score."
-        )
-    if look.positive is not None:
-        steps.append(
-            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
-        )
-    steps.append(
-        f"Leak checks: {', '.join(leaks.checked)}. {len(leaks) or 'No certain leak'} found."
-    )
-    if search:
-        steps.append(
-            f"Of {len(search.candidates)} candidates, {name} had the best cross-validated {metric}."
-        )
-        steps += search.summary()[2:]
-    flattered = ", which the choosing flatters" * bool(search)
-    steps.append(f"On {cv.method}, the mean {metric} was {show(cv.mean)}{flattered}.")
-    return [*steps, "The model was refitted on all the training rows, and tested once."]

@@ -1,0 +1,64 @@
+"""What was done to a model, in words."""
+
+import re
+
+import pandas as pd
+
+from evalhelpers.predictions.table import Predictions
+from evalhelpers.report import failures
+from evalhelpers.report.findings import Section
+from evalhelpers.report.training import Training
+from evalhelpers.results import show, show_settings
+from evalhelpers.splitting.leak_checks import Leaks
+
+
+def in_words(training: Training) -> str:
+    plan, search = training.plan, training.search
+    if search and plan.names:
+        return plan.names[search.leaders[0]]
+    last = training.chosen
+    while hasattr(last, "steps"):
+        last = last.steps[-1][1]
+    words = re.findall(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|\d+", type(last).__name__) or ["model"]
+    name = " ".join(word if word.isupper() else word.lower() for word in words)
+    return f"{name} with {show_settings(search.best_params)}" if search else name
+
+
+def candidates_tried(training: Training) -> list[Section]:
+    if not (search := training.search):
+        return []
+    names = training.plan.names or [show_settings(each) for each in search.candidates]
+    table = pd.DataFrame({search.metric.name: search.means}, index=pd.Index(names, name="model"))
+    table = table.sort_values(search.metric.name, ascending=not search.metric.higher_is_better)
+    note = f"The mean on {search.method} of the training rows, best first."
+    return [Section("The models that were tried", note, table.head(10))]
+
+
+def steps_taken(
+    training: Training, look: Predictions, leaks: Leaks, name: str, *, searched: bool
+) -> list[str]:
+    parts, search, cv = training.parts, training.search, training.cv
+    metric = training.task.metric.name
+    steps = [
+        f"The rows were {parts.method}: {len(parts.train):,} to train and {len(parts.test):,} to "
+        "test."
+    ]
+    if searched and not training.data._dependence.kind:
+        steps.append(
+            "No identifier, fixed traits, near copies or dates made a shuffle flatter the score."
+        )
+    if look.positive is not None:
+        steps.append(
+            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
+        )
+    steps.append(
+        f"Leak checks: {', '.join(leaks.checked)}. {len(leaks) or 'No certain leak'} found."
+    )
+    if search:
+        steps.append(
+            f"Of {len(search.candidates)} candidates, {name} had the best cross-validated {metric}."
+        )
+        steps += search.summary()[2:]
+    flattered = ", which the choosing flatters" * bool(search)
+    steps.append(f"On {cv.method}, the mean {metric} was {show(cv.mean)}{flattered}.")
+    return [*steps, "The model was refitted on all the training rows, and tested once."]
