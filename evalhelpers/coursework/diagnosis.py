@@ -3,10 +3,13 @@
 import copy
 import inspect
 import io
+import re
+import sys
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from types import FrameType
 from typing import Any, NamedTuple
 
 from evalhelpers.coursework.answers import as_number, kind_of, plain, same, written
@@ -15,6 +18,7 @@ from evalhelpers.coursework.feedback import Feedback
 
 # A known mistake may come with a second slip in an edge case, so it need not explain every result.
 ENOUGH_AGREEMENT = 0.7
+LIBRARY = re.compile(r"evalhelpers\.(?!coursework)")
 
 
 class Run(NamedTuple):
@@ -119,7 +123,16 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
             "wrong", f"Pass the function itself, as `{name}` with no brackets after it."
         )
     cases = list(exercise.cases())
-    yours, right = _runs(answer, exercise, cases), _runs(exercise.reference, exercise, cases)
+    with _calls_into_eh(exercise) as allowed:  # A trial may pass one of our models.
+        right = _runs(exercise.reference, exercise, cases)
+    with _calls_into_eh(exercise) as called:
+        yours = _runs(answer, exercise, cases)
+    if called - allowed:
+        return Feedback(
+            "wrong",
+            "Your function calls `eh`. That is a good way to check yourself, but this exercise is "
+            f"practice for when you do not have it, so write this one without. {reread}",
+        )
     if all(run.returned is Ellipsis for run in yours):
         return _blank(exercise)
     agreement = _agreement(yours, right)
@@ -164,6 +177,23 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
         f"With {given}, your function gives `{written(run.judged)}` where "
         f"`{written(expected.judged)}` is expected. {form or reread}",
     )
+
+
+@contextmanager
+def _calls_into_eh(exercise: Function) -> Iterator[set[str]]:
+    """Which of the library's modules run meanwhile, under whatever name they were reached."""
+    modules: set[str] = set()
+
+    def note(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and LIBRARY.match(name := str(frame.f_globals.get("__name__"))):
+            modules.add(name)
+
+    before = sys.getprofile()
+    sys.setprofile(before if exercise.uses_eh else note)
+    try:
+        yield modules
+    finally:
+        sys.setprofile(before)
 
 
 def _agreement(first: list[Run], second: list[Run]) -> int:

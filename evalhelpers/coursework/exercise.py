@@ -55,13 +55,15 @@ class Function(Exercise):
     """The student writes a function, which must agree with `reference` on all of `cases()`.
 
     Each case is a tuple of arguments, and the smallest comes first. Where many results are right,
-    `view(result, *case)` reduces one to the named properties that matter.
+    `view(result, *case)` reduces one to the named properties that matter. With
+    `uses_eh=False`, an answer that leaves the work to evalhelpers is sent back.
     """
 
     reference: Callable[..., Any]
     cases: Callable[[], Iterable[tuple[Any, ...]]]
     mistakes: Sequence[Mistake]
     view: Callable[..., Any] | None = None
+    uses_eh: bool = True
 
     def _header(self) -> str:
         arguments = ", ".join(inspect.signature(self.reference).parameters)
