@@ -119,7 +119,7 @@ def feature_views(
     size = (10, 1.2 + 2.5 * len(models))
     count, columns = len(models) * X.shape[1], X.shape[1]
     figure, axes = panels(count, title=title, alt=alt, columns=columns, size=size, share_y=True)
-    key = {}
+    key, few = {}, len(X) <= 20
     for row, (name, model) in enumerate(models.items()):
         predicted = model.predict(X)
         for place, (feature, x) in enumerate(X.items()):
@@ -128,10 +128,11 @@ def feature_views(
             # A feature with few values would stack all the rows in a few stripes.
             gap = np.diff(np.unique(x)).min() if 1 < x.nunique() <= 12 else 0
             across = x + gap * np.random.default_rng(0).uniform(-0.3, 0.3, len(x))
-            ax.vlines(across, y, predicted, color=GREY, linewidth=0.6)
+            ax.vlines(across, y, predicted, color=GREY, linewidth=1.5 if few else 0.6)
             key["actual"] = marks.points(ax, across, y, "train")
+            area, width = (45, 1.6) if few else (12, 0.9)
             key["predicted"] = ax.scatter(
-                across, predicted, s=12, marker="x", color=INK, linewidths=0.9, zorder=4
+                across, predicted, s=area, marker="x", color=INK, linewidths=width, zorder=4
             )
             ax.locator_params(axis="x", nbins=3, integer=True)
     add_key(figure, key)

@@ -145,8 +145,9 @@ STRATIFY_BY_HAND = Function(
     question="`y` is an array of labels, and the size of every class is a multiple of 4. Return "
     "two lists of row numbers, `train_rows, test_rows`, with a random quarter of each class held "
     "out. `np.unique(y)` lists the classes, and `np.flatnonzero(y == label)` gives the row numbers "
-    "of one.",
+    "of one. Do it without `eh`.",
     reference=deal_rows,
+    uses_eh=False,
     cases=_labels,
     view=_first_flaw,
     mistakes=[
@@ -205,12 +206,12 @@ ROWS_FOR_A_MARGIN = Value(
         Mistake(
             "forgets the square root",
             lambda: 200 * 3,
-            "Three times the rows will not cut the luck to a third: m is under a square root.",
+            "Three times the rows will not cut the margin to a third: m is under a square root.",
         ),
         Mistake(
             "only halves the luck",
             lambda: 200 * 4,
-            "That halves the luck, to ±3, and the client wants less.",
+            "That halves the margin, to ±3, and the client wants less.",
         ),
         Mistake(
             "gives only the extra rows",
@@ -222,5 +223,117 @@ ROWS_FOR_A_MARGIN = Value(
         "The error stays about the same, so only m changes. The margin must shrink to a third.",
         "Four times the rows divide the margin by 2. What multiple divides it by 3?",
     ),
-    why="A third of the luck costs nine times the rows, which is why precise scores are expensive.",
+    why="A third of the margin costs nine times the rows, so precise scores are expensive.",
+)
+
+
+def split_and_score(X: Any, y: Any, seed: int) -> Any:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import train_test_split
+
+    X_train, X_test, y_train, y_test = train_test_split(
+        X, y, test_size=0.2, stratify=y, random_state=seed
+    )
+    model = LogisticRegression().fit(X_train, y_train)
+    return 1 - model.score(X_test, y_test)
+
+
+def _points_and_seeds() -> Iterator[tuple[Any, Any, int]]:
+    """Enough noisy rows that two different splits seldom get the same score."""
+    for seed, rows in enumerate((62, 233, 414, 533, 711, 966), start=1):
+        points = eh.make_points(rows, noise=1.0, seed=rows)
+        yield points.X, points.y, seed
+
+
+def _error_with(
+    *, fit_on: str = "train", score_on: str = "test", **changed: Any
+) -> Callable[..., Any]:
+    """A solution that uses other rows, or passes other options to `train_test_split`."""
+
+    def error(X: Any, y: Any, seed: int) -> Any:
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.model_selection import train_test_split
+
+        options = {"test_size": 0.2, "stratify": y, "random_state": seed} | changed
+        X_train, X_test, y_train, y_test = train_test_split(X, y, **options)
+        rows = {
+            "train": (X_train, y_train),
+            "test": (X_test, y_test),
+            "all": (X, y),
+            "both pieces of X": (X_train, X_test),
+        }
+        return 1 - LogisticRegression().fit(*rows[fit_on]).score(*rows[score_on])
+
+    return error
+
+
+SPLIT_IN_SCIKIT_LEARN = Function(
+    name="split-in-scikit-learn",
+    title="a split in scikit-learn",
+    section="In plain scikit-learn",
+    question="With scikit-learn, hold out a shuffled, stratified 20% of the rows, using `seed` as "
+    "the `random_state`. Fit a `LogisticRegression()` and return its test error.",
+    reference=split_and_score,
+    uses_eh=False,
+    cases=_points_and_seeds,
+    mistakes=[
+        Mistake(
+            "ignores the classes",
+            _error_with(stratify=None),
+            "Your split is not stratified. scikit-learn does that only when it is asked.",
+        ),
+        Mistake(
+            "does not shuffle",
+            _error_with(stratify=None, shuffle=False),
+            "You took the last rows as they came. That was only to repeat our first result.",
+        ),
+        Mistake(
+            "ignores the seed",
+            _error_with(random_state=0),
+            "Your `random_state` is 0, whatever `seed` is.",
+        ),
+        Mistake(
+            "keeps the default test size",
+            _error_with(test_size=None),
+            "You held out 25%, which is what scikit-learn does unless it is given a `test_size`.",
+        ),
+        Mistake(
+            "holds out the wrong share",
+            _error_with(test_size=0.3),
+            "You held out 30%, as the lesson did. This question asks for another share.",
+        ),
+        Mistake(
+            "gives a count of rows for a share",
+            _error_with(test_size=20),
+            "You held out 20 rows. A whole number is a count, and a share lies between 0 and 1.",
+        ),
+        Mistake(
+            "unpacks the split in the wrong order",
+            _error_with(fit_on="both pieces of X"),
+            "Something was handed values that it cannot use. The usual cause is the order of the "
+            "four names: both pieces of `X` come first.",
+        ),
+        Mistake(
+            "scores on training rows",
+            _error_with(score_on="train"),
+            "That is the training error: you scored the model on the rows that it was fitted to.",
+        ),
+        Mistake(
+            "fits on all rows",
+            _error_with(fit_on="all"),
+            "You fitted on all of `X`, test rows included. scikit-learn has no seal to stop you.",
+        ),
+        Mistake(
+            "gives accuracy for error",
+            lambda *given: 1 - split_and_score(*given),
+            "That is the share of the test rows that the model gets right, as `score` gives it.",
+        ),
+    ],
+    hints=(
+        "`train_test_split` needs `X`, `y` and three options. If your result changes from run to "
+        "run, `random_state` is missing.",
+        "Unpack it as `X_train, X_test, y_train, y_test`, and pass `stratify=y`. Fit on the "
+        "training pair, and take the `score` on the test pair from 1.",
+    ),
+    why="With a size, the classes and a seed, the split is fair and anyone can repeat it.",
 )

@@ -1,6 +1,6 @@
 """Regression error."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,11 @@ NO_HALF = "Your result is exactly twice the cost: it is the mean squared error."
 COST_FORMULA = Function(
     name="cost-formula",
     title="the cost",
-    section="From many misses to one number",
+    section="From many errors to one number",
     question="Without looking back, write the cost $J$ for two arrays: the actual values `y` and "
-    "the `predicted` ones.",
+    "the `predicted` ones. Use NumPy, not `eh`.",
     reference=cost_of,
+    uses_eh=False,
     cases=_predictions,
     mistakes=[
         Mistake("omits the half", lambda y, f: np.mean((f - y) ** 2), NO_HALF),
@@ -44,7 +45,7 @@ COST_FORMULA = Function(
         Mistake(
             "gives the plain sum of squares",
             lambda y, f: np.sum((f - y) ** 2),
-            "That is the total of the squared misses. It has yet to be divided.",
+            "That is the total of the squared errors. It has yet to be divided.",
         ),
         Mistake(
             "multiplies by m",
@@ -54,21 +55,21 @@ COST_FORMULA = Function(
         Mistake(
             "squares after adding",
             lambda y, f: np.sum(f - y) ** 2 / (2 * len(y)),
-            "You added the misses and then squared, so over- and underestimates have cancelled.",
+            "You added the errors and then squared, so over- and underestimates have cancelled.",
         ),
     ],
     hints=(
-        "There are three steps: find each miss, square it, and combine the squares.",
+        "There are three steps: find each error, square it, and combine the squares.",
         "Add the squares with `np.sum`, and divide by twice `len(y)`. Mind the brackets.",
     ),
-    why="Squaring stops misses from cancelling, and dividing by the rows lets sets be compared.",
+    why="Squaring stops errors from cancelling, and dividing by the rows lets sets be compared.",
 )
 
 
 def j_test(model: Any, train: Part, test: Part) -> Any:
     model.fit(train.X, train.y)
-    misses = model.predict(test.X) - test.y
-    return np.sum(misses**2) / (2 * len(test))
+    errors = model.predict(test.X) - test.y
+    return np.sum(errors**2) / (2 * len(test))
 
 
 def _models_and_parts() -> Iterator[tuple[Any, Part, Part]]:
@@ -116,7 +117,7 @@ TEST_COST = Function(
         Mistake(
             "divides by m_train",
             lambda model, train, test: _squares(model, train, test) / (2 * len(train)),
-            "You added up the test misses, but divided by the number of training rows.",
+            "You added up the test errors, but divided by the number of training rows.",
         ),
         Mistake(
             "sums without averaging",
@@ -138,11 +139,11 @@ TEST_COST = Function(
         "One part is for `fit`, and the other is for everything after it.",
         "Fit on `train`, predict `test.X`, and use the plain cost. You will not need `model.lam`.",
     ),
-    why="The penalty has already done its work in fitting. J_test measures only the misses.",
+    why="The penalty has already done its work in fitting. J_test measures only the errors.",
 )
 
 
-def typical_miss(y: Any, predicted: Any) -> Any:
+def typical_error(y: Any, predicted: Any) -> Any:
     return np.mean(np.abs(predicted.ravel() - y))
 
 
@@ -155,22 +156,23 @@ COLUMN_TRAP = Function(
     name="column-trap",
     title="a column in disguise",
     section="Saying it in dollars",
-    question="Return the MAE. There is a catch: some libraries give `predicted` as a table "
-    "of shape `(m, 1)`: `m` rows and one column. That is how it arrives here. "
-    "`y` is a flat array.",
-    reference=typical_miss,
+    question="Return the MAE, without `eh`. `y` is a flat array, but `predicted` has the shape "
+    "`(m, 1)`: `m` rows and one column. Subtract those, and NumPy pairs *every* value with every "
+    "other, which is called **broadcasting**. An array's `.ravel()` makes it flat.",
+    reference=typical_error,
+    uses_eh=False,
     cases=_columns,
     mistakes=[
         Mistake(
             "broadcasts a column against a flat array",
             lambda y, f: np.mean(np.abs(f - y)),
-            "A column minus a flat array gives no error. NumPy subtracts every value from every "
-            "other, and you averaged that whole square. Print the `.shape` of your misses.",
+            "A column minus a flat array does not fail. NumPy subtracts every value from every "
+            "other, and you averaged that whole square. Print the `.shape` of your errors.",
         ),
         Mistake(
-            "lets misses cancel",
+            "lets errors cancel",
             lambda y, f: np.mean(f.ravel() - y),
-            "Your misses kept their signs, so over- and underestimates have cancelled.",
+            "Your errors kept their signs, so over- and underestimates have cancelled.",
         ),
         Mistake(
             "gives RMSE for MAE",
@@ -180,7 +182,7 @@ COLUMN_TRAP = Function(
     ],
     hints=(
         "Try `np.array([[1], [2]]) - np.array([1, 2])` in a new cell. Is that what you expected?",
-        "`predicted.ravel()` flattens the column. Subtract after that.",
+        "Flatten `predicted` before you subtract, and then average the `np.abs` of the errors.",
     ),
     why="Flattening first pairs each prediction with its own house. `eh`'s metrics do it for you.",
 )
@@ -209,6 +211,11 @@ R_SQUARED = Value(
             "That is the share of the squared error that is left. R² is the share removed.",
         ),
         Mistake(
+            "gives the ratio of the RMSEs",
+            lambda: 150 / 250,
+            "That is one RMSE divided by the other. R² is the share of *squared* error removed.",
+        ),
+        Mistake(
             "divides the wrong way",
             lambda: 1 - 250**2 / 150**2,
             "That is negative, although the model beats the mean. Which error goes on top?",
@@ -219,4 +226,120 @@ R_SQUARED = Value(
         "Square both numbers, divide the model's by the baseline's, and take that from 1.",
     ),
     why="Both sums in R² cover the same rows, so their ratio is the ratio of the squared RMSEs.",
+)
+
+
+def ridge_rmse(X_train: Any, X_test: Any, y_train: Any, y_test: Any, lam: float) -> Any:
+    from sklearn.linear_model import Ridge
+    from sklearn.metrics import root_mean_squared_error
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model = make_pipeline(StandardScaler(), Ridge(alpha=lam))
+    model.fit(X_train, y_train)
+    return root_mean_squared_error(y_test, model.predict(X_test))
+
+
+def _houses_and_penalties() -> Iterator[tuple[Any, Any, Any, Any, float]]:
+    random = np.random.default_rng(0)
+    for rows, held_out, lam in ((5, 3, 2), (8, 4, 5), (12, 6, 0.5), (20, 8, 10), (30, 12, 30)):
+        X = random.integers([600, 1], [4000, 6], (rows + held_out, 2)) * 1.0  # size and bedrooms
+        y = (X @ [0.2, 30] + random.normal(0, 40, len(X))).round()
+        yield X[:rows], X[rows:], y[:rows], y[rows:], lam
+
+
+def _ridge(measure: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    """A solution that fits the right model, and gives `measure(mse, y_test)`."""
+
+    def score(X_train: Any, X_test: Any, y_train: Any, y_test: Any, lam: float) -> Any:
+        return measure(ridge_rmse(X_train, X_test, y_train, y_test, lam) ** 2, y_test)
+
+    return score
+
+
+def _scaled(X: Any, learned_from: Any) -> Any:
+    return (X - learned_from.mean(axis=0)) / learned_from.std(axis=0)
+
+
+def _scaled_by_hand(scale: Callable[[Any, Any], tuple[Any, Any]]) -> Callable[..., Any]:
+    """A solution with no pipeline, in which `scale(X_train, X_test)` prepares both tables."""
+
+    def rmse(X_train: Any, X_test: Any, y_train: Any, y_test: Any, lam: float) -> Any:
+        from sklearn.linear_model import Ridge
+
+        fit_on, score_on = scale(X_train, X_test)
+        errors = Ridge(alpha=lam).fit(fit_on, y_train).predict(score_on) - y_test
+        return np.sqrt(np.mean(errors**2))
+
+    return rmse
+
+
+RIDGE_IN_SCIKIT_LEARN = Function(
+    name="ridge-in-scikit-learn",
+    title="Ridge in scikit-learn",
+    section="In plain scikit-learn",
+    question="With scikit-learn, scale the features and fit `Ridge` with the penalty `lam`. Add no "
+    "powers. Return the test RMSE.",
+    reference=ridge_rmse,
+    uses_eh=False,
+    cases=_houses_and_penalties,
+    mistakes=[
+        Mistake(
+            "does not scale",
+            _scaled_by_hand(lambda train, test: (train, test)),
+            "`Ridge` got the raw features, so their units decided how hard each was penalised.",
+        ),
+        Mistake(
+            "preprocesses before splitting",
+            _scaled_by_hand(lambda *both: tuple(_scaled(X, np.vstack(both)) for X in both)),
+            "Your scaler was fitted on the test rows too. A pipeline keeps them out of it.",
+        ),
+        Mistake(
+            "refits the scaler on the test rows",
+            _scaled_by_hand(lambda train, test: (_scaled(train, train), _scaled(test, test))),
+            "You scaled the test rows by their own mean and standard deviation. The weights were "
+            "learned on the training rows' scale, which a pipeline remembers.",
+        ),
+        Mistake(
+            "scales only the training rows",
+            _scaled_by_hand(lambda train, test: (_scaled(train, train), test)),
+            "You fitted on scaled features and predicted from raw ones. A pipeline scales both.",
+        ),
+        Mistake(
+            "keeps the default penalty",
+            lambda X, X_test, y, y_test, lam: ridge_rmse(X, X_test, y, y_test, 1),
+            "Your `alpha` is 1, scikit-learn's default, whatever `lam` is.",
+        ),
+        Mistake(
+            "scores on training rows",
+            lambda X, X_test, y, y_test, lam: ridge_rmse(X, X, y, y, lam),
+            "That is the RMSE on the rows that the model was fitted to.",
+        ),
+        Mistake(
+            "fits on test rows",
+            lambda X_train, X, y_train, y, lam: ridge_rmse(X, X, y, y, lam),
+            "You fitted the model to the test rows, so they were not new to it.",
+        ),
+        Mistake(
+            "gives MSE for RMSE",
+            _ridge(lambda mse, y: mse),
+            "That is the MSE, which is in squared units.",
+        ),
+        Mistake(
+            "gives J for RMSE",
+            _ridge(lambda mse, y: mse / 2),
+            "That is the cost J. The RMSE has a root, and no half.",
+        ),
+        Mistake(
+            "takes score for an error",
+            _ridge(lambda mse, y: 1 - mse / np.var(y)),
+            "That is R², which is what a regression model's `score` gives.",
+        ),
+    ],
+    hints=(
+        "The pipeline has two steps, and is fitted and used like any other model.",
+        "Fit `make_pipeline(StandardScaler(), Ridge(alpha=lam))` on the training pair. Give "
+        "`y_test` and its predictions to `metrics.root_mean_squared_error`.",
+    ),
+    why="The pipeline learns its scaling from the training rows, and applies it to any others.",
 )

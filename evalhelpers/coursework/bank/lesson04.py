@@ -1,6 +1,6 @@
 """Classification error."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ RATE_FROM_PROBABILITIES = Function(
     "rows, with both its columns. Return the misclassification rate under the usual rule, using "
     "only NumPy.",
     reference=share_wrong,
+    uses_eh=False,
     cases=_labels_and_columns,
     mistakes=[
         Mistake(
@@ -72,7 +73,7 @@ RATE_FROM_PROBABILITIES = Function(
 )
 
 
-def _eights_missed() -> Any:
+def _eights_misread() -> Any:
     return eh.explore.threshold().frame(threshold=0.8).numbers["eights"]
 
 
@@ -83,7 +84,7 @@ NO_FALSE_EIGHTS = Value(
     question="A bank reads cheques with this model, and insists that no 1 is ever read as an 8. In "
     "the live figure above, move the threshold just far enough to achieve that on these digits. "
     "How many eights are then misread?",
-    reference=_eights_missed,
+    reference=_eights_misread,
     mistakes=[
         Mistake(
             "leaves the threshold at 0.5",
@@ -127,8 +128,8 @@ def average_loss(y: Any, p: Any, label: str) -> Any:
 
 
 def _named_labels() -> Iterator[tuple[Any, Any, str]]:
-    yield np.array(["red"]), np.array([0.8]), "red"
-    yield np.array(["blue"]), np.array([0.9]), "red"
+    """Each holds both classes, without which scikit-learn's `log_loss` would refuse it."""
+    yield np.array(["red", "blue"]), np.array([0.8, 0.9]), "red"
     yield np.array(["red", "blue"]), np.array([0.3, 0.6]), "blue"
     random = np.random.default_rng(0)
     for rows, label in ((3, "rain"), (5, "dry"), (8, "rain"), (20, "dry")):
@@ -143,9 +144,10 @@ LOSS_FORMULA = Function(
     title="the logistic loss",
     section="The second measure: charge for misplaced confidence",
     question='This time `y` is an array of names from two classes, such as `"red"` and `"blue"`, '
-    "and `p` holds the probability that each row is of the class `label`. Without looking back, "
-    "return the logistic loss. No probability is exactly 0 or 1.",
+    "and `p` holds the probability that each row is of the class `label`. Return the logistic "
+    "loss, without `eh`. No probability is exactly 0 or 1.",
     reference=average_loss,
+    uses_eh=False,
     cases=_named_labels,
     mistakes=[
         Mistake(
@@ -254,4 +256,104 @@ LOSS_TO_BEAT = Value(
     ),
     why="When the classes are unequal, a model can beat 0.69 without using any feature. This "
     "lower number is the one to beat.",
+)
+
+
+def held_out_loss(X_train: Any, X_test: Any, y_train: Any, y_test: Any, lam: float) -> Any:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=1 / lam))
+    model.fit(X_train, y_train)
+    return log_loss(y_test, model.predict_proba(X_test))
+
+
+def _rows_and_penalties() -> Iterator[tuple[Any, Any, Any, Any, float]]:
+    random = np.random.default_rng(0)
+    for rows, held_out, lam in ((6, 4, 2), (12, 7, 0.1), (20, 9, 5), (30, 13, 0.2), (40, 21, 20)):
+        y = np.arange(rows + held_out) % 2
+        X = (random.normal(y[:, np.newaxis], 1, (len(y), 2)) * [10, 0.1]).round(2)
+        yield X[:rows], X[rows:], y[:rows], y[rows:], lam
+
+
+def _logistic(measure: Callable[[Any, Any], Any], *, scaled: bool = True) -> Callable[..., Any]:
+    """A solution that gives `measure(y_test, p)`, where p is the probability of class 1."""
+
+    def score(X_train: Any, X_test: Any, y_train: Any, y_test: Any, lam: float) -> Any:
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+
+        model = make_pipeline(StandardScaler() if scaled else None, LogisticRegression(C=1 / lam))
+        return measure(y_test, model.fit(X_train, y_train).predict_proba(X_test)[:, 1])
+
+    return score
+
+
+def _log_loss(y: Any, p: Any) -> Any:
+    from sklearn.metrics import log_loss
+
+    return log_loss(y, p)
+
+
+LOSS_IN_SCIKIT_LEARN = Function(
+    name="loss-in-scikit-learn",
+    title="the loss in scikit-learn",
+    section="In plain scikit-learn",
+    question="With scikit-learn, scale the features and fit a logistic regression whose penalty "
+    "$\\lambda$ is `lam`. Return its logistic loss on the test rows.",
+    reference=held_out_loss,
+    uses_eh=False,
+    cases=_rows_and_penalties,
+    mistakes=[
+        Mistake(
+            "takes the loss from hard labels",
+            _logistic(lambda y, p: _log_loss(y, p > 0.5)),
+            "You gave `log_loss` the decisions from `predict`, and it read them as certainties.",
+        ),
+        Mistake(
+            "scores the wrong class",
+            _logistic(lambda y, p: _log_loss(y, 1 - p)),
+            "You passed the column for class 0. `log_loss` takes the second column, or both.",
+        ),
+        Mistake(
+            "takes C for λ",
+            lambda X, X_test, y, y_test, lam: held_out_loss(X, X_test, y, y_test, 1 / lam),
+            "You passed `lam` as `C`, but a larger `C` is a weaker penalty.",
+        ),
+        Mistake(
+            "keeps the default penalty",
+            lambda X, X_test, y, y_test, lam: held_out_loss(X, X_test, y, y_test, 1),
+            "Your `C` is 1, scikit-learn's default, whatever `lam` is.",
+        ),
+        Mistake(
+            "does not scale",
+            _logistic(_log_loss, scaled=False),
+            "The model got the raw features, so their units decided how hard each was penalised.",
+        ),
+        Mistake(
+            "scores on training rows",
+            lambda X, X_test, y, y_test, lam: held_out_loss(X, X, y, y, lam),
+            "That is the loss on the rows that the model was fitted to.",
+        ),
+        Mistake(
+            "takes score for a loss",
+            _logistic(lambda y, p: np.mean((p > 0.5) == y)),
+            "That is the accuracy, which is what a classifier's `score` gives.",
+        ),
+        Mistake(
+            "gives the rate for the loss",
+            _logistic(lambda y, p: np.mean((p > 0.5) != y)),
+            "That is the misclassification rate, which ignores how sure the model was.",
+        ),
+    ],
+    hints=(
+        "Two things can go wrong without any message: what you pass as `C`, and what you pass to "
+        "`log_loss`.",
+        "Put `StandardScaler()` and `LogisticRegression(C=1 / lam)` in a pipeline. Give `y_test` "
+        "and `predict_proba(X_test)` to `log_loss`.",
+    ),
+    why="The loss judges probabilities, so it needs `predict_proba`. And `C` is 1 over λ.",
 )

@@ -16,6 +16,14 @@ def four_counts(y_true: Any, y_pred: Any, positive: Any) -> Any:
     ]
 
 
+def _labels_with(counts: tuple[int, ...], positive: Any, negative: Any) -> tuple[Any, Any]:
+    """True and predicted labels, shuffled, with these counts of TP, FN, FP and TN."""
+    order = np.random.default_rng(0).permutation(sum(counts))
+    y_true = np.repeat([positive, positive, negative, negative], counts)
+    y_pred = np.repeat([positive, negative, positive, negative], counts)
+    return y_true[order], y_pred[order]
+
+
 def _true_and_predicted() -> Iterator[tuple[Any, Any, Any]]:
     for positive, negative, counts in (
         ("red", "blue", (2, 1, 0, 0)),
@@ -25,10 +33,7 @@ def _true_and_predicted() -> Iterator[tuple[Any, Any, Any]]:
         (0, 1, (5, 3, 1, 2)),
         ("fraud", "good", (4, 2, 7, 30)),
     ):
-        order = np.random.default_rng(0).permutation(sum(counts))
-        y_true = np.repeat([positive, positive, negative, negative], counts)
-        y_pred = np.repeat([positive, negative, positive, negative], counts)
-        yield y_true[order], y_pred[order], positive
+        yield *_labels_with(counts, positive, negative), positive
 
 
 BUILD_THE_MATRIX = Function(
@@ -39,12 +44,13 @@ BUILD_THE_MATRIX = Function(
     "Using only NumPy, return the confusion matrix in this lesson's layout, as a list of two rows: "
     "`[[..., ...], [..., ...]]`.",
     reference=four_counts,
+    uses_eh=False,
     cases=_true_and_predicted,
     mistakes=[
         Mistake(
             "transposes the matrix",
             lambda *given: np.transpose(four_counts(*given)),
-            "Your misses and false alarms have changed places. Each row is one actual class.",
+            "Your FN and FP have changed places. Each row is one actual class.",
         ),
         Mistake(
             "takes TP for TN",
@@ -74,7 +80,7 @@ BUILD_THE_MATRIX = Function(
     ],
     hints=(
         "Make two arrays of True and False: which rows are positive, and which are said to be.",
-        "The top row shares out the real positives: first those caught, and then those missed.",
+        "The top row shares out the real positives: first TP, and then FN.",
     ),
     why="Two questions, what it is and what the model said, put each row in exactly one cell.",
 )
@@ -96,12 +102,13 @@ PRICE_THE_MISTAKES = Value(
         Mistake(
             "transposes the matrix",
             lambda: 492 * 5 - (187 * 5 + 44 * 120),
-            "You charged each kind of mistake at the other's price. A false negative is a miss.",
+            "You charged each kind of mistake at the other's price. A fraud that is passed as good "
+            "is a false negative.",
         ),
         Mistake(
             "swaps the model's two mistakes",
             lambda: 492 * 120 - (44 * 120 + 187 * 5),
-            "You took the model's false alarms for its misses, and its misses for false alarms.",
+            "You took the model's false positives for its false negatives, and the reverse.",
         ),
         Mistake(
             "ignores the false alarms",
@@ -120,10 +127,10 @@ PRICE_THE_MISTAKES = Value(
         ),
     ],
     hints=(
-        "Work out a bill for each detector, from the two cells that are off its diagonal.",
-        "Each bill is FN × 120 + FP × 5. Take the model's from the other.",
+        "Work out a cost for each detector, from the two cells that are off its diagonal.",
+        "Each cost is FN × 120 + FP × 5. Take the model's from the other.",
     ),
-    why="Less than a tenth of a point of accuracy is over 60% of the bill, once mistakes have "
+    why="Less than a tenth of a point of accuracy is over 60% of the cost, once mistakes have "
     "prices.",
 )
 
@@ -135,7 +142,7 @@ def _share_of_the_ill_caught() -> float:
 READ_AN_UNLABELLED_MATRIX = Value(
     name="unlabelled-matrix",
     title="a matrix with no labels",
-    section="Check the labels on the axes",
+    section="In plain scikit-learn",
     question="In a screening study, 1 means ill and 0 means well. scikit-learn's "
     "`confusion_matrix(y_true, y_pred)` gives `[[150, 30], [8, 12]]`. What share of the ill "
     "patients does the model catch?",
@@ -167,9 +174,9 @@ READ_AN_UNLABELLED_MATRIX = Value(
             "You divided by all the patients, and the question is about those who are ill.",
         ),
         Mistake(
-            "gives the share missed",
+            "gives the share of false negatives",
             lambda: 8 / (8 + 12),
-            "That is the share of the ill patients who are missed.",
+            "That is the share of the ill patients who are false negatives.",
         ),
     ],
     hints=(
@@ -242,4 +249,69 @@ ONE_AGAINST_THE_REST = Function(
     ),
     why="A mix-up between two other classes is still a true negative: it is not `k`, and the model "
     "did not say so.",
+)
+
+
+def named_counts(y_true: Any, y_pred: Any, positive: Any, negative: Any) -> Any:
+    from sklearn.metrics import confusion_matrix
+
+    counts = confusion_matrix(y_true, y_pred, labels=[positive, negative])
+    tp, fn, fp, tn = counts.ravel()
+    return {"TP": tp, "FN": fn, "FP": fp, "TN": tn}
+
+
+def _labels_and_both_classes() -> Iterator[tuple[Any, Any, Any, Any]]:
+    """The positive class sorts first in half of them."""
+    for positive, negative, counts in (
+        ("red", "blue", (2, 1, 0, 3)),
+        ("ill", "well", (1, 2, 3, 4)),
+        (1, 0, (3, 1, 2, 4)),
+        (0, 1, (5, 3, 1, 2)),
+        ("spam", "not spam", (6, 2, 1, 9)),
+        ("fraud", "good", (4, 2, 7, 30)),
+    ):
+        yield *_labels_with(counts, positive, negative), positive, negative
+
+
+MATRIX_IN_SCIKIT_LEARN = Function(
+    name="matrix-in-scikit-learn",
+    title="the matrix in scikit-learn",
+    section="In plain scikit-learn",
+    question="Use `confusion_matrix` to return `tp, fn, fp, tn`, whatever the classes `positive` "
+    "and `negative` are called. A matrix's `.ravel()` lists its cells row by row.",
+    reference=named_counts,
+    uses_eh=False,
+    cases=_labels_and_both_classes,
+    mistakes=[
+        Mistake(
+            "assumes that the positive class sorts first",
+            lambda y_true, y_pred, *both: named_counts(y_true, y_pred, min(both), max(both)),
+            'That is right only when the positive class sorts first, as "fraud" does. Tell '
+            "scikit-learn which order you want.",
+        ),
+        Mistake(
+            "assumes that the positive class sorts last",
+            lambda y_true, y_pred, *both: named_counts(y_true, y_pred, max(both), min(both)),
+            "That is right only when the positive class sorts last, as 1 does. Tell scikit-learn "
+            "which order you want.",
+        ),
+        Mistake(
+            "scores the wrong class",
+            lambda y_true, y_pred, *both: named_counts(y_true, y_pred, *both[::-1]),
+            "Your counts are those for detecting `negative`. The class that comes first in "
+            "`labels` has the first row and the first column.",
+        ),
+        Mistake(
+            "transposes the matrix",
+            lambda y_true, y_pred, *both: named_counts(y_pred, y_true, *both),
+            "Your FN and FP have changed places. The true labels go in first, and each row of the "
+            "result is one actual class.",
+        ),
+    ],
+    hints=(
+        "Without `labels=`, the spelling of the classes decides where each count goes.",
+        "With `labels=[positive, negative]` the layout is ours, and `.ravel()` gives the four "
+        "counts in the order asked for.",
+    ),
+    why="With `labels=`, the layout no longer depends on how the classes are spelled.",
 )

@@ -1,0 +1,36 @@
+"""What lesson 4 says of ones and eights, over other splits."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import evalhelpers as eh
+
+
+@pytest.fixture(scope="module")
+def splits():
+    digits = eh.load("digits")
+    chosen = digits.y.isin([1, 8])
+    made = [eh.split(digits.X[chosen], digits.y[chosen], test=0.3, seed=seed) for seed in range(10)]
+    return [(parts.train, parts.test.unseal("test")) for parts in made]
+
+
+@pytest.mark.parametrize("lam", [1, 100])
+def test_c_is_one_over_lambda(splits, lam):
+    for train, test in splits:
+        ours = eh.polynomial_classifier(lam=lam).fit(train.X, train.y)
+        theirs = make_pipeline(StandardScaler(), LogisticRegression(C=1 / lam, tol=1e-8))
+        loss = log_loss(test.y, theirs.fit(train.X, train.y).predict_proba(test.X))
+        assert test.score(ours, eh.logistic_loss, positive=8) == pytest.approx(loss, rel=1e-3)
+
+
+def test_a_weak_penalty_is_overconfident_and_a_strong_one_underconfident(splits):
+    def confidence_less_accuracy(lam, train, test):
+        model = eh.polynomial_classifier(lam=lam).fit(train.X, train.y)
+        return model.predict_proba(test.X).max(axis=1).mean() - test.score(model, eh.accuracy)
+
+    assert np.mean([confidence_less_accuracy(1e-8, *parts) for parts in splits]) > 0.01
+    assert all(confidence_less_accuracy(100, *parts) < -0.1 for parts in splits)
