@@ -283,6 +283,12 @@ SPLIT_IN_SCIKIT_LEARN = Function(
             "Your split is not stratified. scikit-learn does that only when it is asked.",
         ),
         Mistake(
+            "takes stratify for a switch",
+            _error_with(stratify=True),
+            "scikit-learn refused an option. The usual slip is `stratify=True`: it needs the "
+            "classes themselves.",
+        ),
+        Mistake(
             "does not shuffle",
             _error_with(stratify=None, shuffle=False),
             "You took the last rows as they came. That was only to repeat our first result.",

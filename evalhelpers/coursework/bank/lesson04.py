@@ -307,6 +307,7 @@ LOSS_IN_SCIKIT_LEARN = Function(
     reference=held_out_loss,
     uses_eh=False,
     cases=_rows_and_penalties,
+    view=lambda loss, *_: round(loss, 2),  # Later digits depend on where the solver stops.
     mistakes=[
         Mistake(
             "takes the loss from hard labels",
