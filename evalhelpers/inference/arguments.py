@@ -13,7 +13,7 @@ from evalhelpers.inputs.tables import named_column
 from evalhelpers.inputs.vectors import is_number, numbers, probabilities, same_rows, vector
 from evalhelpers.metrics.definition import Metric
 from evalhelpers.predictions.answers import Answers, given_labels, given_quantities, with_scores
-from evalhelpers.predictions.dependence import Column, dependence_of
+from evalhelpers.predictions.dependence import Column, Dependence, dependence_of
 from evalhelpers.predictions.table import Predictions, beside_truth
 
 
@@ -66,12 +66,8 @@ def units_in(look: Predictions, groups: Column = None, time: Column = None) -> U
         groups, time = _lined_up(look, groups, "groups"), _lined_up(look, time, "time")
         dependence = dependence_of(groups, time, None, look.row, dependence)
     if dependence.kind is None and look.fold is not None and np.bincount(look.row).max() > 1:
-        return units_of(look.row, look.row, None)  # Repeated folds predict a row many times.
-    return (
-        units_of(look.row, dependence.groups, dependence.time)
-        if dependence.kind
-        else Units(len(look))
-    )
+        dependence = Dependence(look.row, values=np.arange(look.row.max() + 1))  # Repeated folds.
+    return units_of(len(look), dependence)
 
 
 def _lined_up(look: Predictions, given: Column, name: str) -> Column:

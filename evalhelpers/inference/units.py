@@ -4,15 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from evalhelpers.errors import InputError
-from evalhelpers.inputs.tables import ranks, time_ranks
-from evalhelpers.inputs.vectors import Array, Floats, Indices, same_rows, vector
+from evalhelpers.inference.drift import drift
+from evalhelpers.inputs.vectors import Array, Floats, Indices
+from evalhelpers.predictions.dependence import Dependence
 
 FEWEST_UNITS = 4
-FEWEST_BLOCKS = 8
-FEWEST_TIMES = 2 * FEWEST_BLOCKS
+FEWEST_TIMES = 16
+MOST_BLOCKS = 32
 
 
 class UnsoundError(Exception):
@@ -35,13 +34,17 @@ class Units:
     def dependent(self) -> bool:
         return self.codes is not None
 
+    @property
+    def in_time(self) -> bool:
+        return self.name == "blocks of time"
+
     def totals(self, values: Array) -> Floats:
         summed = values if self.codes is None else np.bincount(self.codes, values)
         return np.asarray(summed, dtype=float)
 
     def effective(self, deciding: Array) -> float:
         """How many equal units the rows that decide a score are worth (Kish's formula)."""
-        if self.name == "blocks of time" and self.count < FEWEST_BLOCKS:
+        if self.in_time and self.count < FEWEST_TIMES:
             raise UnsoundError(
                 f"time has fewer than {FEWEST_TIMES} distinct values, too few to show how far the "
                 "score drifts. Test on a longer period."
@@ -56,34 +59,21 @@ class Units:
             )
         return worth
 
+    def carry_over(self, totals: Floats) -> float:
+        """How many times larger a variance is because each unit follows on from the last."""
+        return drift(totals) if self.in_time else 1
+
     def variance(self, influence: Floats, deciding: Array) -> tuple[float, float]:
         """A score's variance from each row's influence on it, and its degrees of freedom."""
         if not self.dependent:
             return float(influence @ influence), math.inf
         worth, totals = self.effective(deciding), self.totals(influence - influence.mean())
-        return float(totals @ totals) * worth / (worth - 1), worth - 1
+        return float(totals @ totals) * self.carry_over(totals) * worth / (worth - 1), worth - 1
 
 
-def units_of(y_true: ArrayLike, groups: ArrayLike | None, time: ArrayLike | None) -> Units:
-    rows = len(vector(y_true, "y_true"))
-    if groups is not None and time is not None:
-        raise InputError(
-            "groups= and time= tie the rows together in different ways. Pass the one that you "
-            "split by."
-        )
-    if groups is not None:
-        codes = ranks(groups, "groups")
-        same_rows(y_true=(y_true, rows), groups=(groups, len(codes)))
-        return Units(rows, codes, "groups")
-    if time is not None:
-        moments = time_ranks(time)
-        same_rows(y_true=(y_true, rows), time=(time, len(moments)))
-        return Units(rows, _blocks(moments), "blocks of time")
-    return Units(rows)
-
-
-def _blocks(moments: Indices) -> Indices:
-    """Few, long blocks, so that little of one carries over into the next."""
-    times = int(moments.max()) + 1
-    count = min(max(FEWEST_BLOCKS, round(math.cbrt(times))), max(times // 2, 1))
-    return moments * count // times
+def units_of(rows: int, dependence: Dependence) -> Units:
+    groups, time, _ = dependence.renumbered()
+    if time is None:
+        return Units(rows) if groups is None else Units(rows, groups, "groups")
+    times = int(time.max()) + 1
+    return Units(rows, time * min(times, MOST_BLOCKS) // times, "blocks of time")
