@@ -182,7 +182,7 @@ COLUMN_TRAP = Function(
     ],
     hints=(
         "Try `np.array([[1], [2]]) - np.array([1, 2])` in a new cell. Is that what you expected?",
-        "Flatten `predicted` before you subtract, and then average the `np.abs` of the errors.",
+        "Subtract `y` from `predicted.ravel()`, and average the `np.abs` of those errors.",
     ),
     why="Flattening first pairs each prediction with its own house. `eh`'s metrics do it for you.",
 )
@@ -213,7 +213,8 @@ R_SQUARED = Value(
         Mistake(
             "gives the ratio of the RMSEs",
             lambda: 150 / 250,
-            "That is one RMSE divided by the other. R² is the share of *squared* error removed.",
+            "That comes from dividing one RMSE by the other, or from rounding too much. R² is the "
+            "share of *squared* error removed. If you rounded, keep two decimals.",
         ),
         Mistake(
             "divides the wrong way",
