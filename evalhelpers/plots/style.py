@@ -81,7 +81,11 @@ def label_pair_of_lines(ax: Axes, names: Sequence[str]) -> None:
     """Name the two lines above and below their right ends, which takes no extra width."""
     ax.margins(y=0.14)
     ax.autoscale_view()
-    pair = sorted(zip(names, ax.lines[-2:], strict=True), key=lambda each: _points(each[1])[-1, 1])
+    # The names stand beside the last stretch, where the lines may have just crossed.
+    pair = sorted(
+        zip(names, ax.lines[-2:], strict=True),
+        key=lambda each: _points(each[1])[len(_points(each[1])) * 3 // 5 :, 1].mean(),
+    )
     both = np.concatenate([_points(line) for _, line in pair])
     across = (ax.transScale + ax.transLimits).transform(both)[:, 0]
     heights = both[across >= min(0.6, across.max()), 1]

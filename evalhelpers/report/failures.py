@@ -133,7 +133,7 @@ def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
         for name in table.columns.intersection(["actual", "predicted"]):
             table[name] = table[name].map(str)
     worst = np.argsort(-badness, kind="stable")[: min(SHOWN, np.count_nonzero(badness))]
-    table = table.set_axis([str(each) for each in index]).rename_axis(index.name or "row")
+    table = table.set_axis([str(each) for each in index]).rename_axis(str(index.name or "row"))
     note = "Read these in your table. A wrong label or a typing mistake often hides among them."
     return [Section("The worst rows", note, table.take(worst))] * bool(len(worst))
 
