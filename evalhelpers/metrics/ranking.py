@@ -59,7 +59,7 @@ class Thresholds(Result):
 
     @property
     def roc(self) -> Curve:
-        """Recall against the false positive rate."""
+        """The true positive rate, which is recall, against the false positive rate."""
         x, y = self.false_positive_rate, self.recall
         return Curve("roc", x, y, float(np.trapezoid(y, x)), 0.5)
 

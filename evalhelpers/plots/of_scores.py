@@ -21,7 +21,7 @@ def _curve(curve: Curve) -> Drawing:
 
     def draw(ax: Axes) -> None:
         if roc:
-            dress(ax, "false positive rate", "recall")
+            dress(ax, "false positive rate", "true positive rate")
             ax.plot(curve.x, curve.y, color=BLUE, linewidth=2.2)
             ax.plot([0, 1], [0, 1], color=GREY, linestyle="--")
             note(ax, 0.56, 0.46, "guessing", colour=GREY)

@@ -7,7 +7,6 @@ import numpy as np
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Function, Mistake, Value
-from evalhelpers.models.polynomial import polynomial_classifier
 from evalhelpers.splitting.parts import Part
 
 
@@ -18,7 +17,7 @@ def _overlapping_part(random: np.random.Generator, rows: int) -> Part:
 
 def _fitted(random: np.random.Generator) -> Any:
     train = _overlapping_part(random, 60)
-    return polynomial_classifier(lam=1).fit(train.X, train.y)
+    return eh.polynomial_classifier(lam=1).fit(train.X, train.y)
 
 
 def _probabilities(model: Any, part: Part) -> Any:
@@ -64,7 +63,7 @@ AUC_OF_A_MODEL = Function(
         ),
     ],
     hints=(
-        "The AUC needs a ranking number for each row. Which of the model's methods gives one?",
+        "The AUC needs a score for each row. Which of the model's methods gives one?",
         "`model.predict_proba(part.X)` has a column for each class. You want that of class 1.",
     ),
     why="The probabilities of class 1 keep the whole order of the rows, which is what AUC judges.",
@@ -114,78 +113,79 @@ FROM_CLINIC_TO_TOWN = Value(
 )
 
 
-def smallest_bill(y: Any, ranking: Any, miss: int, false_alarm: int) -> Any:
-    bills = []
-    for threshold in [*ranking, np.inf]:
-        fn = np.sum((y == 1) & (ranking < threshold))
-        fp = np.sum((y == 0) & (ranking >= threshold))
-        bills.append(miss * fn + false_alarm * fp)
-    return min(bills)
+def smallest_cost(y: Any, score: Any, fn_cost: int, fp_cost: int) -> Any:
+    costs = []
+    for threshold in [*score, np.inf]:
+        fn = np.sum((y == 1) & (score < threshold))
+        fp = np.sum((y == 0) & (score >= threshold))
+        costs.append(fn_cost * fn + fp_cost * fp)
+    return min(costs)
 
 
-def _priced_rankings() -> Iterator[tuple[Any, Any, int, int]]:
+def _scores_and_costs() -> Iterator[tuple[Any, Any, int, int]]:
     yield np.array([1, 0]), np.array([0.3, 0.6]), 7, 2  # Cheapest to call every row positive.
     yield np.array([1, 0, 0]), np.array([0.6, 0.7, 0.8]), 3, 4  # Cheapest to raise no alarms.
     yield np.array([0, 0, 1, 0, 1]), np.array([0.1, 0.4, 0.4, 0.4, 0.9]), 9, 2  # Tied rows.
     yield np.array([0, 1, 0, 1, 0]), np.array([-3.0, -2.0, -1.0, 2.0, 4.0]), 8, 3
     random = np.random.default_rng(0)
-    for rows, miss, false_alarm in (12, 10, 3), (20, 2, 7), (30, 20, 3), (60, 3, 11):
+    for rows, fn_cost, fp_cost in (12, 10, 3), (20, 2, 7), (30, 20, 3), (60, 3, 11):
         part = _overlapping_part(random, rows)
-        yield part.y, part.X[:, 0].round(2), miss, false_alarm
+        yield part.y, part.X[:, 0].round(2), fn_cost, fp_cost
 
 
-def _bill_at(threshold: float, y: Any, ranking: Any, miss: int, false_alarm: int) -> Any:
-    alarm = ranking >= threshold
-    return miss * np.sum((y == 1) & ~alarm) + false_alarm * np.sum((y == 0) & alarm)
+def _cost_at(threshold: float, y: Any, score: Any, fn_cost: int, fp_cost: int) -> Any:
+    alarm = score >= threshold
+    return fn_cost * np.sum((y == 1) & ~alarm) + fp_cost * np.sum((y == 0) & alarm)
 
 
-def _cheapest(y: Any, ranking: Any, miss: int, false_alarm: int) -> float:
-    return eh.thresholds(y, ranking).best(fn_cost=miss, fp_cost=false_alarm).threshold
+def _cheapest(y: Any, score: Any, fn_cost: int, fp_cost: int) -> float:
+    return eh.thresholds(y, score).best(fn_cost=fn_cost, fp_cost=fp_cost).threshold
 
 
 SWAPS = "swaps the costs"
-SWAPPED = "You charged each mistake at the other's price. A miss is a positive row with no alarm."
+SWAPPED = "You swapped the two costs. A false negative is a positive row with no alarm."
 
-SMALLEST_BILL = Function(
+SMALLEST_COST = Function(
     name="smallest-bill",
-    title="the smallest bill",
-    section="Put a price on each mistake",
-    question="`y` is an array of 0s and 1s, and `ranking` holds their ranking numbers, which need "
-    "not lie between 0 and 1. `miss` and `false_alarm` are the two prices. Without `eh`, return "
-    "the smallest bill that any threshold gives. Raising no alarms at all is allowed.",
-    reference=smallest_bill,
-    cases=_priced_rankings,
+    title="the smallest cost",
+    section="Put a cost on each mistake",
+    question="`y` is an array of 0s and 1s, and `score` holds their scores, which need "
+    "not lie between 0 and 1. `fn_cost` and `fp_cost` are the two costs. Without `eh`, return "
+    "the smallest total cost that any threshold gives. Raising no alarms at all is allowed.",
+    reference=smallest_cost,
+    cases=_scores_and_costs,
+    uses_eh=False,
     mistakes=[
-        Mistake(SWAPS, lambda y, r, miss, alarm: smallest_bill(y, r, alarm, miss), SWAPPED),
+        Mistake(SWAPS, lambda y, r, fn, fp: smallest_cost(y, r, fp, fn), SWAPPED),
         Mistake(
             "leaves out raising no alarms",
-            lambda y, r, *prices: min(_bill_at(cut, y, r, *prices) for cut in r),
+            lambda y, r, *costs: min(_cost_at(cut, y, r, *costs) for cut in r),
             "Every threshold that you try raises at least one alarm. Sometimes none is cheaper.",
         ),
         Mistake(
             "leaves out raising every alarm",
-            lambda y, r, *prices: min(_bill_at(cut, y, r, *prices) for cut in r + 1e-9),
+            lambda y, r, *costs: min(_cost_at(cut, y, r, *costs) for cut in r + 1e-9),
             "None of your thresholds raises an alarm for the lowest row. Sometimes that pays.",
         ),
         Mistake(
             "tries thresholds from 0 to 1",
-            lambda *given: min(_bill_at(cut, *given) for cut in np.linspace(0, 1, 101)),
-            "Your thresholds seem to stay between 0 and 1, and these ranking numbers do not.",
+            lambda *given: min(_cost_at(cut, *given) for cut in np.linspace(0, 1, 101)),
+            "Your thresholds seem to stay between 0 and 1, and these scores do not.",
         ),
         Mistake(
             "keeps the threshold at 0.5",
-            lambda *given: _bill_at(0.5, *given),
-            "That is the bill at a threshold of 0.5. Other thresholds may be cheaper.",
+            lambda *given: _cost_at(0.5, *given),
+            "That is the cost at a threshold of 0.5. Other thresholds may be cheaper.",
         ),
         Mistake(
-            "gives the threshold for the bill",
+            "gives the threshold for the cost",
             _cheapest,
-            "That is the cheapest threshold. The question asks for its bill.",
+            "That is the cheapest threshold. The question asks for its cost.",
         ),
     ],
     hints=(
-        "The bill changes only when the threshold passes a row, so few thresholds need trying.",
-        "Try each value of `ranking`, and `np.inf`. Count both mistakes at each, and price them.",
+        "The cost changes only when the threshold passes a row, so few thresholds need trying.",
+        "Try each value of `score`, and `np.inf`. Count both mistakes at each, and weigh them.",
     ),
     why="A threshold at each row, and one above them all, give every possible confusion matrix.",
 )
@@ -208,13 +208,13 @@ WHEN_TO_COVER = Value(
         Mistake(
             SWAPS,
             lambda: 9_000 / (3_000 + 9_000),
-            "You have the two prices the wrong way round. Frost damage is the dearer mistake, so "
+            "You have the two costs the wrong way round. Frost damage is the dearer mistake, so "
             "should she need more evidence before she acts, or less?",
         ),
         Mistake(
-            "divides one price by the other",
+            "divides one cost by the other",
             lambda: 3_000 / 9_000,
-            "That is the ratio of the prices. Covering is wasted only if the night is mild, and "
+            "That is the ratio of the costs. Covering is wasted only if the night is mild, and "
             "that has a chance too.",
         ),
         Mistake(
@@ -224,14 +224,14 @@ WHEN_TO_COVER = Value(
         ),
     ],
     hints=(
-        "Frost is the positive class. Which loss is the miss, and which the false alarm?",
+        "Frost is the positive class. Which loss is the false negative, and which the false alarm?",
         "Bare vines lose 9,000 p on average, and covered ones 3,000 (1 − p). When are they equal?",
     ),
     why="At a chance of one in four, either decision loses 2,250 dollars on average.",
 )
 
 
-def bill_to_report(model: Any, validation: Part, test: Part) -> Any:
+def cost_to_report(model: Any, validation: Part, test: Part) -> Any:
     p = model.predict_proba(validation.X)[:, 1]
     best = eh.thresholds(validation.y, p).best(fn_cost=7, fp_cost=2)
     alarm = model.predict_proba(test.X)[:, 1] >= best.threshold
@@ -249,7 +249,7 @@ def _models_and_two_parts() -> Iterator[tuple[Any, Part, Part]]:
             yield model, validation, test
 
 
-def _billed(
+def _charged(
     model: Any,
     choose_on: Part,
     charge_on: Part,
@@ -258,64 +258,135 @@ def _billed(
     charge_by: tuple[int, int] = (7, 2),
 ) -> Any:
     threshold = _cheapest(choose_on.y, _probabilities(model, choose_on), *choose_by)
-    return _bill_at(threshold, charge_on.y, _probabilities(model, charge_on), *charge_by)
+    return _cost_at(threshold, charge_on.y, _probabilities(model, charge_on), *charge_by)
 
 
-BILL_TO_REPORT = Function(
+COST_TO_REPORT = Function(
     name="bill-to-report",
-    title="the bill to report",
+    title="the cost to report",
     section="Choose on validation rows",
     question="`model` is fitted. `validation` and `test` are ordinary parts, each with an `X` and "
-    "a `y` of 0s and 1s. A miss costs 7 and a false alarm 2. Choose a threshold with "
-    "`eh.thresholds`, and return the total bill that belongs in an honest report.",
-    reference=bill_to_report,
+    "a `y` of 0s and 1s. A false negative costs 7 and a false alarm 2. Choose a threshold "
+    "with `eh.thresholds`, and return the total cost that belongs in an honest report.",
+    reference=cost_to_report,
     cases=_models_and_two_parts,
     mistakes=[
         Mistake(
             "chooses the threshold on test rows",
-            lambda model, _, test: _billed(model, test, test),
-            "That is the smallest bill that the test rows allow, so they chose your threshold. "
+            lambda model, _, test: _charged(model, test, test),
+            "That is the smallest cost that the test rows allow, so they chose your threshold. "
             "Rows that made a choice cannot also grade it.",
         ),
         Mistake(
-            "reports the validation bill",
-            lambda model, validation, _: _billed(model, validation, validation),
-            "That is the bill on the validation rows. They chose the threshold, and flatter it.",
+            "reports the validation cost",
+            lambda model, validation, _: _charged(model, validation, validation),
+            "That is the cost on the validation rows. They chose the threshold, and flatter it.",
         ),
         Mistake(
             "swaps validation and test",
-            lambda model, validation, test: _billed(model, test, validation),
+            lambda model, validation, test: _charged(model, test, validation),
             "The test rows chose your threshold and the validation rows graded it. Each part has "
             "done the other's job.",
         ),
-        Mistake(SWAPS, lambda *given: _billed(*given, choose_by=(2, 7), charge_by=(2, 7)), SWAPPED),
+        Mistake(SWAPS, lambda *given: _charged(*given, choose_by=(2, 7), charge_by=(2, 7)), SWAPPED),
         Mistake(
             "swaps the costs in choosing",
-            lambda *given: _billed(*given, choose_by=(2, 7)),
-            "You add up the bill correctly, but chose the threshold with the prices swapped. "
-            "Is a miss a false negative or a false positive?",
+            lambda *given: _charged(*given, choose_by=(2, 7)),
+            "You add up the cost correctly, but chose the threshold with the costs swapped. "
+            "Which of `fn_cost` and `fp_cost` is for a false alarm?",
         ),
         Mistake(
-            "swaps the costs in the bill",
-            lambda *given: _billed(*given, charge_by=(2, 7)),
-            "Your threshold is right, but the bill charges each mistake at the other's price.",
+            "swaps the costs in the cost",
+            lambda *given: _charged(*given, charge_by=(2, 7)),
+            "Your threshold is right, but you swapped the two costs when you added them up.",
         ),
         Mistake(
             "keeps the threshold at 0.5",
-            lambda model, _, test: _bill_at(0.5, test.y, _probabilities(model, test), 7, 2),
-            "That is the bill at 0.5. The model's own `predict` knows nothing of your threshold.",
+            lambda model, _, test: _cost_at(0.5, test.y, _probabilities(model, test), 7, 2),
+            "That is the cost at 0.5. The model's own `predict` knows nothing of your threshold.",
         ),
         Mistake(
             "uses the break-even probability",
-            lambda model, _, test: _bill_at(2 / 9, test.y, _probabilities(model, test), 7, 2),
-            "That is the bill at the break-even probability. It is honest, but it trusts the "
+            lambda model, _, test: _cost_at(2 / 9, test.y, _probabilities(model, test), 7, 2),
+            "That is the cost at the break-even probability. It is honest, but it trusts the "
             "model's probabilities, and the question asks you to search for the threshold.",
         ),
     ],
     hints=(
         "There are two jobs, choosing and grading, and one part for each.",
         "Take `.best(...).threshold` from the validation rows. Apply it to the test rows' "
-        "probabilities, and price the mistakes that it makes there.",
+        "probabilities, and add up the costs of the mistakes that it makes there.",
     ),
-    why="The threshold was fixed before the test rows were seen, so their bill is not flattered.",
+    why="The threshold was fixed before the test rows were seen, so their cost is not flattered.",
+)
+
+
+def recall_within(model: Any, X: Any, y: Any, limit: float) -> Any:
+    from sklearn.metrics import roc_curve
+
+    column = list(model.classes_).index("fraud")
+    fpr, tpr, _ = roc_curve(y, model.predict_proba(X)[:, column], pos_label="fraud")
+    return tpr[fpr <= limit].max()
+
+
+def _payments_and_limits() -> Iterator[tuple[Any, Any, Any, float]]:
+    """No false positive rate equals its limit, so `<` is as right as `<=`."""
+    from sklearn.linear_model import LogisticRegression
+
+    random, words = np.random.default_rng(0), np.array(["good", "fraud"])
+    train = _overlapping_part(random, 60)
+    model = LogisticRegression().fit(train.X, words[train.y])
+    for rows, limit in (12, 0.3), (21, 0.25), (33, 0.4), (48, 0.2), (63, 0.35), (93, 0.15):
+        part = _overlapping_part(random, rows)
+        yield model, part.X, words[part.y], limit
+
+
+def _read_off(positive: Any, score: Any, limit: float, *, swapped: bool = False) -> Any:
+    curve = eh.thresholds(positive, score).roc
+    across, up = (curve.y, curve.x) if swapped else (curve.x, curve.y)
+    return up[across <= limit].max()
+
+
+RECALL_WITHIN_A_LIMIT = Function(
+    name="recall-within-a-limit",
+    title="a limit on false alarms",
+    section="In scikit-learn",
+    question='`model` is fitted, and `X` and `y` are validation rows, labelled `"fraud"` or '
+    '`"good"`. With scikit-learn and no `eh`, return the highest true positive rate for fraud '
+    "that any threshold reaches with a false positive rate of at most `limit`.",
+    reference=recall_within,
+    cases=_payments_and_limits,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "scores the wrong class",
+            lambda model, X, y, limit: _read_off(y == "fraud", model.predict_proba(X)[:, 1], limit),
+            "Your ranking is upside down. Look at `model.classes_`: whose column did you take?",
+        ),
+        Mistake(
+            "takes the wrong class as positive",
+            lambda model, X, y, limit: _read_off(y == "good", model.predict_proba(X)[:, 1], limit),
+            "That is the curve for finding good payments. Fraud is the positive class.",
+        ),
+        Mistake(
+            "draws the curve from hard labels",
+            lambda model, X, y, limit: (
+                np.mean(model.predict(X)[y == "fraud"] == "fraud")
+                * (np.mean(model.predict(X)[y == "good"] == "fraud") <= limit)
+            ),
+            "You used the model's yes-or-no answers, so your curve knows only one threshold.",
+        ),
+        Mistake(
+            "swaps the two rates",
+            lambda model, X, y, limit: _read_off(
+                y == "fraud", model.predict_proba(X)[:, 0], limit, swapped=True
+            ),
+            "The two rates have changed places. Which does `roc_curve` return first?",
+        ),
+    ],
+    hints=(
+        "`roc_curve` needs the scores for fraud, and has to be told which label is positive.",
+        "`model.classes_` gives the order of the columns. Then look at `tpr[fpr <= limit]`.",
+    ),
+    why="When false alarms have a limit and no known cost, the ROC curve shows what is on offer.",
 )
