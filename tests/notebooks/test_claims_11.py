@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
@@ -31,7 +32,13 @@ def experiment(X, y, seed):
         for depth in (3, None)
     )
     joined = CalibratedClassifierCV(FrozenEstimator(forest), method="sigmoid")
+    frozen, not_frozen = (
+        CalibratedClassifierCV(inner, method="sigmoid").fit(fit_on.X, fit_on.y)
+        for inner in (FrozenEstimator(deep), deep)
+    )
     return SimpleNamespace(
+        frozen=column(frozen, check_on).ravel(),
+        not_frozen=column(not_frozen, check_on).ravel(),
         y=check_on.y,
         lazy=np.full(len(check_on), train.y.mean()),
         before=column(forest, check_on).ravel(),
@@ -50,7 +57,7 @@ def runs():
     return [experiment(X, y, seed) for seed in SEEDS]
 
 
-def test_the_forest_ranks_well_and_is_timid(runs):
+def test_the_forest_ranks_well_and_is_underconfident(runs):
     for run in runs:
         assert eh.roc_auc(run.y, run.before) > 0.94
         assert run.y[abs(run.before - 0.8) < 0.05].mean() > 0.92
@@ -64,7 +71,7 @@ def test_the_lazy_filter_wins_on_the_gap_and_loses_on_the_brier_score(runs):
         assert lazy.brier > 2 * forest.brier
 
 
-def test_the_repair_improves_the_probabilities_and_the_bill_at_the_formulas_threshold(runs):
+def test_the_repair_improves_the_probabilities_and_the_cost_at_the_formulas_threshold(runs):
     for run in runs:
         before, after = (eh.calibration(run.y, said) for said in (run.before, run.after))
         assert after.gap < before.gap / 3
@@ -89,7 +96,7 @@ def test_scikit_learn_fits_a_slightly_more_cautious_curve(runs):
         assert run.by_scikit_learn.std() < run.after.std()
 
 
-def test_a_repair_on_training_rows_makes_a_boaster(runs):
+def test_a_repair_on_training_rows_makes_it_overconfident(runs):
     for run in runs:
         sure = abs(run.on_training - 0.5) > 0.499
         assert np.mean((eh.classify(run.on_training) != run.y)[sure]) > 0.01
@@ -107,3 +114,21 @@ def test_a_perfect_forecaster_has_a_gap_on_few_rows():
     few, many = ([gap(rows, seed) for seed in range(100, 200)] for rows in (100, 5000))
     assert np.quantile(few, 0.05) > 0.05
     assert max(many) < 0.03
+
+
+def test_a_model_that_is_not_frozen_loses_what_it_had_learned(runs):
+    harm = [eh.brier(run.y, run.not_frozen) - eh.brier(run.y, run.frozen) for run in runs]
+    assert np.mean(harm) > 0.003
+
+
+@pytest.mark.parametrize(("boldness", "least_left_by_probabilities"), [(4, 0.05), (0.25, 0)])
+def test_a_repair_on_the_log_odds_cures_both_faults(boldness, least_left_by_probabilities):
+    for seed in SEEDS:
+        chance, luck = np.random.default_rng(seed).uniform(0, 1, (2, 10_000))
+        y, said = luck < chance, np.clip(expit(boldness * logit(chance)), 1e-12, 1 - 1e-12)
+        gaps = []
+        for table in said[:, None], logit(said)[:, None]:
+            repair = eh.polynomial_classifier(degree=1).fit(table[:5000], y[:5000])
+            gaps.append(eh.calibration(y[5000:], repair.predict_proba(table[5000:])[:, 1]).gap)
+        assert gaps[0] > least_left_by_probabilities
+        assert gaps[1] < 0.03

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -89,3 +90,15 @@ def test_the_best_score_of_a_search_flatters_and_the_nested_score_does_not():
     ]
     assert np.mean([each.inner_scores for each in found]) > 0.57
     assert np.mean([each.mean for each in found]) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:2])
+def test_time_series_split_is_flattered_by_rows_that_are_out_of_order(seed):
+    bikes = eh.load("bikes")
+    X = bikes.X.drop(columns=["casual", "registered"])
+    options = {"cv": TimeSeriesSplit(5), "scoring": "neg_mean_absolute_error"}
+    in_order, jumbled = (
+        -cross_val_score(forest(seed), X.iloc[rows], bikes.y.iloc[rows], **options).mean()
+        for rows in (np.arange(7000), np.random.default_rng(seed).permutation(7000))
+    )
+    assert jumbled < 0.8 * in_order

@@ -288,7 +288,9 @@ COST_TO_REPORT = Function(
             "The test rows chose your threshold and the validation rows graded it. Each part has "
             "done the other's job.",
         ),
-        Mistake(SWAPS, lambda *given: _charged(*given, choose_by=(2, 7), charge_by=(2, 7)), SWAPPED),
+        Mistake(
+            SWAPS, lambda *given: _charged(*given, choose_by=(2, 7), charge_by=(2, 7)), SWAPPED
+        ),
         Mistake(
             "swaps the costs in choosing",
             lambda *given: _charged(*given, choose_by=(2, 7)),

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Function, Mistake, Value
@@ -78,7 +77,7 @@ BRIER_TO_BEAT = Value(
     name="brier-to-beat",
     title="the score to beat",
     section="The Brier score",
-    question="At a clinic, 20% of patients miss their appointment. What Brier score do you get by "
+    question="At a clinic, 20% of patients fail to turn up. What Brier score do you get by "
     "giving every patient a probability of 0.2?",
     reference=_lazy_brier,
     mistakes=[
@@ -119,6 +118,8 @@ def repaired(model: Any, train: Part, validation: Part, X_new: Any) -> Any:
 
 
 def _models_and_parts() -> Iterator[tuple[Any, Part, Part, Any]]:
+    from sklearn.neighbors import KNeighborsClassifier
+
     random = np.random.default_rng(0)
     for rows, new in ((30, 3), (40, 4), (60, 6), (100, 10)):
         y = np.arange(2 * rows + new) % 2
@@ -176,4 +177,84 @@ REPAIR_A_MODEL = Function(
         "you fit it, and of `X_new` when you use it.",
     ),
     why="The repair learns how far to trust the model on rows that are new to it, as `X_new` is.",
+)
+
+
+def calibrated_brier(model: Any, X_val: Any, y_val: Any, X_test: Any, y_test: Any) -> Any:
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.frozen import FrozenEstimator
+    from sklearn.metrics import brier_score_loss
+
+    joined = CalibratedClassifierCV(FrozenEstimator(model), method="sigmoid").fit(X_val, y_val)
+    return brier_score_loss(y_test, joined.predict_proba(X_test)[:, 1])
+
+
+def _fitted_models() -> Iterator[tuple[Any, ...]]:
+    for model, train, validation, _ in _models_and_parts():
+        y = np.arange(len(train)) % 2
+        X = np.random.default_rng(len(y)).normal(y[:, None], 1, (len(y), 2))
+        yield model.fit(train.X, train.y), validation.X, validation.y, X, y
+
+
+def _joined(model: Any, X: Any, y: Any, *, frozen: bool = True) -> Any:
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.frozen import FrozenEstimator
+
+    inner = FrozenEstimator(model) if frozen else model
+    return CalibratedClassifierCV(inner, method="sigmoid").fit(X, y)
+
+
+def _brier(model: Any, X: Any, y: Any, column: int = 1) -> Any:
+    return np.mean((model.predict_proba(X)[:, column] - y) ** 2)
+
+
+CALIBRATE_A_FITTED_MODEL = Function(
+    name="calibrate-a-fitted-model",
+    title="a repair in scikit-learn",
+    section="In scikit-learn",
+    question="`model` is already fitted, on labels 0 and 1. With scikit-learn and no `eh`, give "
+    'it a `"sigmoid"` repair, and return the Brier score that belongs in a report.',
+    reference=calibrated_brier,
+    cases=_fitted_models,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "does not freeze the model",
+            lambda model, X, y, *test: _brier(_joined(model, X, y, frozen=False), *test),
+            "Your `fit` trained new copies of the model, so what it had learned was thrown away.",
+        ),
+        Mistake(
+            "fits the repair on test rows",
+            lambda model, _X, _y, *test: _brier(_joined(model, *test), *test),
+            "The test rows taught the repair and then graded it. Fitting a repair is training.",
+        ),
+        Mistake(
+            "reports the validation score",
+            lambda model, X, y, *_: _brier(_joined(model, X, y), X, y),
+            "You scored the repair on the rows that it was fitted on.",
+        ),
+        Mistake(
+            "leaves out the repair",
+            lambda model, _X, _y, *test: _brier(model, *test),
+            "That is the score of `model` itself. The repaired probabilities come from the new "
+            "object.",
+        ),
+        Mistake(
+            "scores hard labels",
+            lambda model, X, y, new, true: np.mean(_joined(model, X, y).predict(new) != true),
+            "You scored yes-or-no answers, which gives the share that are wrong. The Brier score "
+            "needs probabilities.",
+        ),
+        Mistake(
+            "gives the other class",
+            lambda model, X, y, new, true: _brier(_joined(model, X, y), new, true, column=0),
+            "You scored the probabilities of class 0 as if they were those of class 1.",
+        ),
+    ],
+    hints=(
+        "The model must stay as it is. One set of rows fits the repair, and the other grades it.",
+        "Put `FrozenEstimator(model)` inside `CalibratedClassifierCV`. `brier_score_loss` takes "
+        "the true labels, and then column 1 of `predict_proba`.",
+    ),
+    why="The model, the repair and the score each had rows of their own.",
 )

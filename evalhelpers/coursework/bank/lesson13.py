@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Function, Mistake
@@ -284,4 +285,84 @@ SCORE_THE_SEARCH = Function(
         "`data.take(fold).score`.",
     ),
     why="Each winner is graded by rows that had no part in choosing it or in fitting it.",
+)
+
+
+def forecast_mae(model: Any, table: Any) -> Any:
+    from sklearn.model_selection import TimeSeriesSplit, cross_val_score
+
+    rows = table.sort_values("date")
+    X, y = rows[["price"]], rows["sales"]
+    scores = cross_val_score(model, X, y, cv=TimeSeriesSplit(3), scoring="neg_mean_absolute_error")
+    return -scores.mean()
+
+
+def _shops() -> Iterator[tuple[Any, pd.DataFrame]]:
+    from sklearn.linear_model import LinearRegression
+
+    random = np.random.default_rng(0)
+    for rows in (12, 18, 24, 40):
+        day, price = random.permutation(rows), random.uniform(2, 9, rows).round(2)
+        sales = (80 - 5 * price + 2 * day + random.normal(0, 3, rows)).round()
+        date = pd.Timestamp("2024-03-01") + pd.to_timedelta(day, unit="D")
+        yield LinearRegression(), pd.DataFrame({"date": date, "price": price, "sales": sales})
+
+
+def _in_this_order(
+    model: Any, rows: Any, *, cv: Any = None, scoring: str = "neg_mean_absolute_error"
+) -> Any:
+    from sklearn.model_selection import TimeSeriesSplit, cross_val_score
+
+    folds = cv or TimeSeriesSplit(3)
+    return -cross_val_score(model, rows[["price"]], rows["sales"], cv=folds, scoring=scoring).mean()
+
+
+FORECAST_ERROR = Function(
+    name="forecast-error",
+    title="a forecast's error",
+    section="In scikit-learn",
+    question='`table` is a DataFrame with the columns `"date"`, `"price"` and `"sales"`. `model` '
+    "is to forecast the sales from the price alone. With scikit-learn and no `eh`, return its "
+    "mean MAE over three forward folds.",
+    reference=forecast_mae,
+    cases=_shops,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "takes the rows to be in order",
+            _in_this_order,
+            "Your folds follow the order of the rows, which is not the order of the dates.",
+        ),
+        Mistake(
+            "makes folds that ignore time",
+            lambda model, table: _in_this_order(model, table, cv=3),
+            "Those are ordinary folds, so the model trains on days after those that it predicts.",
+        ),
+        Mistake(
+            "sorts, and then makes ordinary folds",
+            lambda model, table: _in_this_order(model, table.sort_values("date"), cv=3),
+            "The rows are in order, but ordinary folds still predict the early ones from the late.",
+        ),
+        Mistake(
+            "leaves the error negated",
+            lambda model, table: -forecast_mae(model, table),
+            "An MAE cannot be below 0. scikit-learn negates errors, so that higher is better.",
+        ),
+        Mistake(
+            "keeps the default scoring",
+            lambda model, table: -_in_this_order(model, table.sort_values("date"), scoring="r2"),
+            "That is R², which `cross_val_score` gives a regression unless you name a `scoring`.",
+        ),
+        Mistake(
+            "negates the default scoring",
+            lambda model, table: _in_this_order(model, table.sort_values("date"), scoring="r2"),
+            "That is minus R². `cross_val_score` gives R² unless you name a `scoring`.",
+        ),
+    ],
+    hints=(
+        "`TimeSeriesSplit` sees only positions. What must be true of the rows before it does?",
+        'After `table.sort_values("date")`, use `cv=TimeSeriesSplit(3)` and '
+        '`scoring="neg_mean_absolute_error"`. Mind the sign.',
+    ),
+    why="With the rows in order of date, each fold is predicted from its past alone.",
 )
