@@ -32,6 +32,20 @@ def test_four_times_the_positives_halve_the_width():
 
 
 @pytest.mark.parametrize("seed", range(100, 105))
+def test_the_bootstrap_holds_the_median_error_and_varies_as_real_test_sets_do(seed):
+    houses, random = eh.load("houses"), np.random.default_rng(seed)
+    X, price = houses.X.to_numpy(), houses.y.to_numpy() / 1000
+    known, others = np.split(random.permutation(len(price)), [2000])
+    line = eh.polynomial_regression(1).fit(X[known], price[known])
+    errors = np.abs(line.predict(X[others]) - price[others])
+    test_sets = random.choice(errors, (300, 100))
+    medians = np.array([np.median(random.choice(each, (500, 100)), axis=1) for each in test_sets])
+    low, high = np.percentile(medians, [2.5, 97.5], axis=1)
+    assert 0.91 < np.mean((low <= np.median(errors)) & (np.median(errors) <= high)) < 0.98
+    assert medians.std(axis=1).mean() == pytest.approx(np.median(test_sets, axis=1).std(), rel=0.2)
+
+
+@pytest.mark.parametrize("seed", range(100, 105))
 def test_on_100_houses_the_bootstrap_falls_short_and_a_much_wider_interval_does_not(seed):
     houses, random = eh.load("houses"), np.random.default_rng(seed)
     X, price = houses.X.to_numpy(), houses.y.to_numpy() / 1000

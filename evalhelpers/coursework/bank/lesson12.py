@@ -25,7 +25,7 @@ def _floor(share: float, rows: int) -> Any:
     return precision_floor(share * rows, 0, (1 - share) * rows, 0)
 
 
-def _to_the_hundredth(result: Any, *_: int) -> Any:
+def _to_the_hundredth(result: Any, *_: Any) -> Any:
     """The lesson's grid and the exact formula differ in the fourth decimal."""
     return np.round(result, 2)
 
@@ -81,7 +81,7 @@ def _payments_needed() -> float:
 ROWS_NEEDED = Value(
     name="rows-needed",
     title="planning a test set",
-    section="How many test rows?",
+    section="Optional: how many test rows?",
     question="You expect a fraud detector's recall to be about 0.8, and want to know it to within "
     "±0.04. One payment in 50 is a fraud. By the formula above, how many **payments** should the "
     "test set hold?",
@@ -143,9 +143,9 @@ BOOTSTRAP_MAE = Function(
             "You cut 10% from each end, which leaves only 80% in the middle.",
         ),
         Mistake(
-            "takes percentiles of the misses",
+            "takes percentiles of the errors",
             lambda y, f, drawn: np.percentile(np.abs(f - y)[drawn], [5, 95]),
-            "That is the range of single misses. An interval is for the score of a whole resample.",
+            "That is the range of single errors. An interval is for the score of a whole resample.",
         ),
         Mistake(
             "resamples one side only",
@@ -181,7 +181,7 @@ def _two_models() -> Iterator[tuple[Any, ...]]:
 PAIRED_GAPS = Function(
     name="paired-gaps",
     title="a paired bootstrap for any metric",
-    section="Pairing any metric",
+    section="Optional: pairing any metric",
     question="`metric` is any function of true and predicted values, and each line of `resamples` "
     "holds row positions. Return a list with A's score minus B's for each resample.",
     reference=paired_differences,
@@ -208,4 +208,72 @@ PAIRED_GAPS = Function(
         "Loop over `resamples`, pick `[rows]` from all three arrays, and call `metric` twice.",
     ),
     why="A hard resample is hard for both models, so that luck drops out of the difference.",
+)
+
+
+def recall_interval(y: Any, predicted: Any) -> Any:
+    from scipy.stats import binomtest
+    from sklearn.metrics import confusion_matrix
+
+    _tn, _fp, fn, tp = confusion_matrix(y, predicted).ravel()
+    ends = binomtest(tp, tp + fn).proportion_ci(method="wilson")
+    return ends.low, ends.high
+
+
+def _labelled() -> Iterator[tuple[Any, Any]]:
+    for counts in (3, 1, 2, 3), (6, 2, 1, 5), (9, 0, 4, 20), (16, 30, 5, 200), (42, 9, 1, 300):
+        yield np.repeat([1, 1, 0, 0], counts), np.repeat([1, 0, 1, 0], counts)
+
+
+def _ends(hits: Any, rows: Any, method: str = "wilson") -> Any:
+    from scipy.stats import binomtest
+
+    return tuple(binomtest(int(hits), int(rows)).proportion_ci(method=method))
+
+
+RECALL_INTERVAL = Function(
+    name="recall-interval",
+    title="an interval from SciPy",
+    section="In scikit-learn and SciPy",
+    question="`y` and `predicted` are arrays of 0s and 1s, where 1 is positive. With "
+    "scikit-learn's `confusion_matrix`, SciPy and no `eh`, return the two ends of the 95% Wilson "
+    "interval for **recall**.",
+    reference=recall_interval,
+    cases=_labelled,
+    view=_to_the_hundredth,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "keeps the default interval",
+            lambda y, said: _ends(np.sum(y * said), np.sum(y), "exact"),
+            "Your counts are right, but that is SciPy's default interval, and not Wilson's.",
+        ),
+        Mistake(
+            "swaps precision and recall",
+            lambda y, said: recall_interval(said, y),
+            "That is the interval for precision. In `confusion_matrix` the true labels come "
+            "first, and each has a row.",
+        ),
+        Mistake(
+            "reads the matrix from the wrong corner",
+            lambda y, said: recall_interval(1 - y, 1 - said),
+            "That is the recall of class 0. scikit-learn's matrix starts with the true negatives.",
+        ),
+        Mistake(
+            "counts every row",
+            lambda y, said: _ends(np.sum(y * said), len(y)),
+            "You gave `binomtest` all the rows, but recall is a share of only some of them.",
+        ),
+        Mistake(
+            "gives accuracy for recall",
+            lambda y, said: _ends(np.sum(y == said), len(y)),
+            "That is the interval for accuracy.",
+        ),
+    ],
+    hints=(
+        "`binomtest` needs two whole numbers: recall's numerator and its denominator.",
+        "`confusion_matrix(y, predicted).ravel()` gives TN, FP, FN and TP, in that order. "
+        "`proportion_ci` has to be told the method.",
+    ),
+    why="Recall is a share of the positives, so its interval needs just two of the four counts.",
 )
