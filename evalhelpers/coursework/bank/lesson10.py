@@ -138,8 +138,9 @@ def _cost_at(threshold: float, y: Any, score: Any, fn_cost: int, fp_cost: int) -
     return fn_cost * np.sum((y == 1) & ~alarm) + fp_cost * np.sum((y == 0) & alarm)
 
 
-def _cheapest(y: Any, score: Any, fn_cost: int, fp_cost: int) -> float:
-    return eh.thresholds(y, score).best(fn_cost=fn_cost, fp_cost=fp_cost).threshold
+def _cheapest(y: Any, score: Any, fn_cost: int, fp_cost: int) -> Any:
+    cuts = sorted([*score, np.inf], reverse=True)
+    return min(cuts, key=lambda cut: _cost_at(cut, y, score, fn_cost, fp_cost))
 
 
 SWAPS = "swaps the costs"
@@ -298,7 +299,7 @@ COST_TO_REPORT = Function(
             "Which of `fn_cost` and `fp_cost` is for a false alarm?",
         ),
         Mistake(
-            "swaps the costs in the cost",
+            "swaps the costs in the total",
             lambda *given: _charged(*given, charge_by=(2, 7)),
             "Your threshold is right, but you swapped the two costs when you added them up.",
         ),
@@ -344,8 +345,10 @@ def _payments_and_limits() -> Iterator[tuple[Any, Any, Any, float]]:
 
 
 def _read_off(positive: Any, score: Any, limit: float, *, swapped: bool = False) -> Any:
-    curve = eh.thresholds(positive, score).roc
-    across, up = (curve.y, curve.x) if swapped else (curve.x, curve.y)
+    from sklearn.metrics import roc_curve
+
+    fpr, tpr, _ = roc_curve(positive, score)
+    across, up = (tpr, fpr) if swapped else (fpr, tpr)
     return up[across <= limit].max()
 
 
