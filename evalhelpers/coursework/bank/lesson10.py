@@ -1,5 +1,7 @@
 """Thresholds and costs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,12 +9,11 @@ import numpy as np
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Function, Mistake, Value
-from evalhelpers.splitting.parts import Part
 
 
-def _overlapping_part(random: np.random.Generator, rows: int) -> Part:
+def _overlapping_part(random: np.random.Generator, rows: int) -> eh.Part:
     y = (np.arange(rows) % 3 == 0).astype(int)
-    return Part(random.normal(1.2 * y).reshape(-1, 1), y)
+    return eh.Part(random.normal(1.2 * y).reshape(-1, 1), y)
 
 
 def _fitted(random: np.random.Generator) -> Any:
@@ -20,15 +21,15 @@ def _fitted(random: np.random.Generator) -> Any:
     return eh.polynomial_classifier(lam=1).fit(train.X, train.y)
 
 
-def _probabilities(model: Any, part: Part) -> Any:
+def _probabilities(model: Any, part: eh.Part) -> Any:
     return model.predict_proba(part.X)[:, 1]
 
 
-def auc_of(model: Any, part: Part) -> Any:
+def auc_of(model: Any, part: eh.Part) -> Any:
     return eh.roc_auc(part.y, model.predict_proba(part.X)[:, 1])
 
 
-def _models_and_parts() -> Iterator[tuple[Any, Part]]:
+def _models_and_parts() -> Iterator[tuple[Any, eh.Part]]:
     random = np.random.default_rng(0)
     model = _fitted(random)
     for rows in (7, 10, 16, 25, 40, 70):
@@ -232,14 +233,14 @@ WHEN_TO_COVER = Value(
 )
 
 
-def cost_to_report(model: Any, validation: Part, test: Part) -> Any:
+def cost_to_report(model: Any, validation: eh.Part, test: eh.Part) -> Any:
     p = model.predict_proba(validation.X)[:, 1]
     best = eh.thresholds(validation.y, p).best(fn_cost=7, fp_cost=2)
     alarm = model.predict_proba(test.X)[:, 1] >= best.threshold
     return 7 * np.sum((test.y == 1) & ~alarm) + 2 * np.sum((test.y == 0) & alarm)
 
 
-def _models_and_two_parts() -> Iterator[tuple[Any, Part, Part]]:
+def _models_and_two_parts() -> Iterator[tuple[Any, eh.Part, eh.Part]]:
     """Only draws with one cheapest threshold, so that no rule for ties is needed."""
     random = np.random.default_rng(0)
     model = _fitted(random)
@@ -252,8 +253,8 @@ def _models_and_two_parts() -> Iterator[tuple[Any, Part, Part]]:
 
 def _charged(
     model: Any,
-    choose_on: Part,
-    charge_on: Part,
+    choose_on: eh.Part,
+    charge_on: eh.Part,
     *,
     choose_by: tuple[int, int] = (7, 2),
     charge_by: tuple[int, int] = (7, 2),

@@ -1,5 +1,7 @@
 """Calibration."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,7 +9,6 @@ import numpy as np
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Function, Mistake, Value
-from evalhelpers.splitting.parts import Part
 
 
 def gap_of(counts: Any, predicted: Any, observed: Any) -> Any:
@@ -110,26 +111,26 @@ BRIER_TO_BEAT = Value(
 )
 
 
-def repaired(model: Any, train: Part, validation: Part, X_new: Any) -> Any:
+def repaired(model: Any, train: eh.Part, validation: eh.Part, X_new: Any) -> Any:
     model.fit(train.X, train.y)
     said = model.predict_proba(validation.X)[:, [1]]
     repair = eh.polynomial_classifier(degree=1).fit(said, validation.y)
     return repair.predict_proba(model.predict_proba(X_new)[:, [1]])[:, 1]
 
 
-def _models_and_parts() -> Iterator[tuple[Any, Part, Part, Any]]:
+def _models_and_parts() -> Iterator[tuple[Any, eh.Part, eh.Part, Any]]:
     from sklearn.neighbors import KNeighborsClassifier
 
     random = np.random.default_rng(0)
     for rows, new in ((30, 3), (40, 4), (60, 6), (100, 10)):
         y = np.arange(2 * rows + new) % 2
         X = random.normal(y[:, None], 1, (len(y), 2))
-        train, validation = Part(X[:rows], y[:rows]), Part(X[rows:-new], y[rows:-new])
+        train, validation = eh.Part(X[:rows], y[:rows]), eh.Part(X[rows:-new], y[rows:-new])
         yield KNeighborsClassifier(5), train, validation, X[-new:]
 
 
-def _pooled(model: Any, train: Part, validation: Part, X_new: Any) -> Any:
-    both = Part(np.vstack([train.X, validation.X]), np.concatenate([train.y, validation.y]))
+def _pooled(model: Any, train: eh.Part, validation: eh.Part, X_new: Any) -> Any:
+    both = eh.Part(np.vstack([train.X, validation.X]), np.concatenate([train.y, validation.y]))
     return repaired(model, both, validation, X_new)
 
 
