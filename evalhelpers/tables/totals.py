@@ -101,9 +101,10 @@ def _rounding(values: NDArray[Any]) -> float:
     return 0.51 / 10.0 ** next((n for n in range(9) if (some.round(n) == some.round(9)).all()), 9)
 
 
-def _slack(error: float, count: Any) -> Any:
-    """Whole numbers add up exactly. Others were perhaps added before they were rounded."""
-    return error if error > 0.5 else error * (1 + np.sqrt(count))
+def _slack(error: float, total: Any, count: Any) -> Any:
+    """Small counts add up exactly. Other figures were perhaps added before they were rounded."""
+    exact = (error > 0.5) & (np.abs(total) < 10 * count)
+    return error * np.where(exact, 1, 1 + np.sqrt(count))
 
 
 def _chains(figures: _Figures) -> Iterator[tuple[_Rows, float]]:
@@ -131,7 +132,7 @@ def _block_size(values: NDArray[Any], error: float, row: int) -> int:
         above = values[max(0, row - most) : row][::-1]
         off = np.abs(np.where(np.isfinite(above), above, 0).cumsum() - values[row])
         size = len(off) - int(off[::-1].argmin())  # The longest, in case the block opens with 0.
-        if off[size - 1] <= _slack(error, size):
+        if off[size - 1] <= _slack(error, values[row], size):
             return size
     return 0
 
@@ -188,7 +189,7 @@ def _agreement(
             break
         start = np.hstack([np.zeros((4, back)), running[:, : len(rows) - back]])
         total, squares, count, nonzero = running - start if back else whole
-        each, slack = np.maximum(count, 1), _slack(error, count) + 1e-12 * np.abs(total)
+        each, slack = np.maximum(count, 1), _slack(error, total, count) + 1e-12 * np.abs(total)
         summed = (count > 0) & (stated != 0) & (np.abs(total - stated) <= slack)
         is_nested += summed
         if back <= 2:  # A block may have both a sum and a mean below it.

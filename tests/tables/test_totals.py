@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -88,3 +90,10 @@ def test_no_row_of_ordinary_data_is_taken_for_a_total(read, seed):
 def test_a_design_that_happens_to_add_up_is_kept(read, values):
     frame = pd.DataFrame({"x": values, "unit": np.arange(len(values)) % 12 + 1})
     assert len(read(frame.to_csv(index=False))) == len(values)
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_figures_may_be_rounded_to_whole_numbers_after_they_were_added(read, label):
+    text, totals = regions(label, centre=500)
+    text = pd.read_csv(io.StringIO(text)).to_csv(index=False, float_format="%.0f")
+    assert left_out(read(text), text) == totals
