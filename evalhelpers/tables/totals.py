@@ -104,7 +104,7 @@ def _rounding(values: NDArray[Any]) -> float:
 def _slack(error: float, total: Any, count: Any) -> Any:
     """Small counts add up exactly. Other figures were perhaps added before they were rounded."""
     exact = (error > 0.5) & (np.abs(total) < 10 * count)
-    return error * np.where(exact, 1, 1 + np.sqrt(count))
+    return error * np.where(exact, 1, 2 + 1.2 * np.sqrt(count))
 
 
 def _chains(figures: _Figures) -> Iterator[tuple[_Rows, float]]:
