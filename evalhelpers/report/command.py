@@ -42,6 +42,7 @@ def report(given: Namespace) -> None:
         sheet=given.sheet,
         decimal=given.decimal,
         day_first=given.day_first,
+        header=given.header,
         # A column that is dropped need not make sense as numbers.
         as_text=[*given.drop, *",".join(given.drop).split(","), *given.text],
     )
@@ -95,7 +96,7 @@ def _on_predictions(
     ):  # Repeats would narrow the intervals.
         recurring = (
             n
-            for n in table
+            for n in table.columns
             if names_an_entity(n) and table[n].notna().all() and not table[n].is_unique
         )
         if name := next(recurring, None):

@@ -121,8 +121,8 @@ def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
     if answers.predicted is not None:
         table["predicted"] = look.y_pred
     if not isinstance(answers.truth, Labels):
-        table["error"] = table["predicted"] - table["actual"]
-        badness = table["error"].abs().to_numpy()
+        table["residual"] = table["actual"] - table["predicted"]
+        badness = table["residual"].abs().to_numpy()
     elif answers.scores and answers.scores.classes == answers.classes:
         given = answers.scores.ranking[np.arange(len(look)), answers.truth.codes.astype(np.intp)]
         kind = "score" if answers.scores.probability is None else "probability"
@@ -133,7 +133,7 @@ def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
         for name in table.columns.intersection(["actual", "predicted"]):
             table[name] = table[name].map(str)
     worst = np.argsort(-badness, kind="stable")[: min(SHOWN, np.count_nonzero(badness))]
-    table.index = pd.Index(list(map(str, index)), name=index.name or "row")
+    table = table.set_axis([str(each) for each in index]).rename_axis(index.name or "row")
     note = "Read these in your table. A wrong label or a typing mistake often hides among them."
     return [Section("The worst rows", note, table.take(worst))] * bool(len(worst))
 
