@@ -1,5 +1,6 @@
 """The lecture decks, as a lecturer and a room meet them. They open from a folder."""
 
+import json
 import re
 
 import pytest
@@ -17,8 +18,12 @@ CLICKERS = [
     ("Enter", "Backspace"),
 ]
 
+# A figure's smallest type is that of its ticks, except for the counts in a reliability diagram and
+# the colour bar of a grid search, which are known by their alt text.
+SIZES = [TICK_SIZE, 10, "reliability|forecaster|^Grid of|values of C", SHOWN_PIXELS_PER_INCH]
+
 # What is too small or out of place on the slide in view, in the screen's own pixels.
-FAULTS = """async ([labelPoints, pixelsPerInch]) => {
+FAULTS = """async ([usualPoints, smallPoints, hasSmall, pixelsPerInch]) => {
     const slide = Reveal.getCurrentSlide(), body = slide.querySelector(".body"), faults = [];
     const room = body.getBoundingClientRect();
     const texts = document.createTreeWalker(slide, NodeFilter.SHOW_TEXT);
@@ -41,7 +46,8 @@ FAULTS = """async ([labelPoints, pixelsPerInch]) => {
         const box = image.getBoundingClientRect();
         const drawn = Math.min(box.width, box.height * image.naturalWidth / image.naturalHeight);
         const inches = image.getAttribute("width") / pixelsPerInch;
-        const size = labelPoints / 72 * drawn / inches;
+        const points = RegExp(hasSmall, "i").test(image.alt) ? smallPoints : usualPoints;
+        const size = points / 72 * drawn / inches;
         if (!(size >= 18)) faults.push(`labels of ${size} px: ${image.alt}`);
         if (box.bottom > room.bottom + 1) faults.push(`overflows: ${image.alt}`);
     }
@@ -72,7 +78,7 @@ def go_to_slider(page):
 
 
 def faults_in_view(page):
-    return page.evaluate(FAULTS, [TICK_SIZE, SHOWN_PIXELS_PER_INCH])
+    return page.evaluate(FAULTS, SIZES)
 
 
 @each_lesson
@@ -201,3 +207,16 @@ def test_axe_finds_nothing_serious_in_the_controls(page, open_deck, serious_find
     go_to_slider(page)
     page.mouse.move(640, 700)
     assert serious_findings(page) == []
+
+
+def test_in_firefox_a_clicker_reaches_every_slide_and_each_is_legible(firefox, folder):
+    page_down = "\ue00f"
+    firefox.browse("setViewport", viewport={"width": 1280, "height": 720})
+    firefox.goto((folder / "decks" / f"{lessons()[3].stem}.html").as_uri())
+    count = firefox.wait_for("Reveal.isReady() && Reveal.getTotalSlides()")
+    for number in range(count):
+        firefox.wait_for(f"Reveal.getIndices().h === {number}")
+        faults = firefox.wait_for(f"({FAULTS})({json.dumps(SIZES)}).then(JSON.stringify)")
+        assert faults == "[]", f"slide {number + 1}"
+        firefox.wait_for("Reveal.getCurrentSlide().querySelector('input')?.focus() ?? true")
+        firefox.press(page_down)
