@@ -13,7 +13,7 @@ ROWS = (50, 200, 1_000, 5_000)
 
 
 def boldness() -> Explorer:
-    """A timid, calibrated or boastful forecaster, against its reliability diagram and scores."""
+    """Underconfident, calibrated or overconfident probabilities, and their reliability diagram."""
     random = np.random.default_rng(0)
     chance = random.uniform(0, 1, max(ROWS))
     happened = random.uniform(0, 1, max(ROWS)) < chance
@@ -23,18 +23,18 @@ def boldness() -> Explorer:
         odds = (chance[:rows] / (1 - chance[:rows])) ** boldness
         y, said = happened[:rows], odds / (1 + odds)
         found = calibration(y, said, bins=bins)
-        scores = {"gap": found.gap, "Brier score": found.brier, "ROC AUC": roc_auc(y, said)}
-        kind = "timid" if boldness < 1 else "boastful" if boldness > 1 else "calibrated"
+        scores = {"Brier score": found.brier, "ROC AUC": roc_auc(y, said)}
+        kind = ("Underconfident", "Calibrated", "Overconfident")[int(np.sign(boldness - 1)) + 1]
         picture, (left, right) = stage(
             2,
-            f"A {kind} forecaster, {rows:,} rows in {bins} bins: the gap is {found.gap:.3f}",
+            f"{kind}, {rows:,} rows in {bins} bins: calibration error {found.gap:.3f}",
             f"Its Brier score is {found.brier:.3f}, and its ROC AUC {scores['ROC AUC']:.3f}.",
             widths=[2, 1],
         )
         drawing(found).draw(left)
         dress(right, "score")
-        marks.bars(right, scores, most=1, shown="{:.3f}".format)
-        return Frame(picture, scores)
+        marks.bars(right, {"calibration\nerror": found.gap} | scores, most=1, shown="{:.3f}".format)
+        return Frame(picture, {"gap": found.gap} | scores)
 
     return Explorer(
         "boldness",

@@ -63,7 +63,7 @@ def prevalence() -> Explorer:
         scores = {
             "accuracy of\nthe model": matrix.accuracy,
             'accuracy of\n"all good"': 1 - share,
-            "frauds caught\nby the model": matrix.recall,
+            "recall of\nthe model": matrix.recall,
         }
         picture, (left, right) = stage(
             2,

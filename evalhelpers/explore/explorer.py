@@ -1,13 +1,17 @@
 """What a live figure is made of: some controls, and a function that draws one frame."""
 
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import cached_property
 from html import escape
 from typing import Any, NamedTuple
 
+from PIL.Image import Image
+
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import listing
 from evalhelpers.inputs.options import one_of
+from evalhelpers.plots.blitting import Blitter, quick_png
 from evalhelpers.plots.picture import Picture, panels
 from evalhelpers.progress_bar import in_notebook
 
@@ -32,13 +36,18 @@ class Frame(NamedTuple):
     numbers: dict[str, Any]
 
 
+# Making axes takes longer than drawing in them, so while sliders move, one set is used again.
+_reusable: ContextVar[Picture | None] = ContextVar("reusable", default=None)
+
+
 def stage(
     count: int, title: str, alt: str, widths: list[float] | None = None
 ) -> tuple[Picture, Any]:
     """A frame's empty panels. The title keeps to one line, so that every frame has one layout."""
-    picture, axes = panels(count, title="", alt=f"{title}. {alt}", size=(9, 3.9), widths=widths)
+    picture = _reusable.get() or panels(count, title="", alt="", size=(9, 3.9), widths=widths)[0]
+    picture.alt = f"{title}. {alt}"
     picture.retitle(title)
-    return picture, axes
+    return picture, picture.axes
 
 
 class Explorer:
@@ -60,16 +69,31 @@ class Explorer:
         picture = self.frame().picture
         return picture, picture._repr_html_()
 
-    def render(self, places: Sequence[int]) -> tuple[bytes, str]:
-        """The PNG and alt text for one place on each slider."""
+    @cached_property
+    def _blitter(self) -> Blitter:
+        return Blitter(self._first[0])
+
+    def pixels(self, places: Sequence[int]) -> tuple[Image, str]:
+        """The image and alt text for one place on each slider."""
         chosen = zip(self.controls.items(), places, strict=True)
-        picture = self.frame(**{name: each.values[n] for (name, each), n in chosen}).picture
-        picture.keep_layout_of(self._first[0])
-        return picture.png(), picture.alt
+        values = {name: each.values[n] for (name, each), n in chosen}
+        blitter = self._blitter
+        token = _reusable.set(blitter.wiped())
+        try:
+            picture = self.frame(**values).picture
+        finally:
+            _reusable.reset(token)
+        return blitter.pixels(picture), picture.alt
+
+    def render(self, places: Sequence[int]) -> tuple[bytes, str]:
+        """The same as a PNG."""
+        image, alt = self.pixels(places)
+        return quick_png(image), alt
 
     def release(self) -> None:
         """Drop the drawn figure. IPython's history keeps every object that a cell has shown."""
         vars(self).pop("_first", None)
+        vars(self).pop("_blitter", None)
 
     def describe(self) -> list[dict[str, Any]]:
         return [control.describe() for control in self.controls.values()]

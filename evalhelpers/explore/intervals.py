@@ -36,10 +36,11 @@ def coverage() -> Explorer:
         picture, (ax,) = stage(
             1,
             f"{method.capitalize()}: {numbers['coverage']:.1%} of all intervals hold the truth",
-            f"{np.sum(~holds[hits])} of the {SHOWN} drawn miss the true recall of {recall:g}, with "
+            f"{np.sum(~holds[hits])} of the {SHOWN} drawn leave out the true recall of {recall:g}, with "
             f"{positives} positives in each test set.",
         )
-        dress(ax, "test set (a cross marks a miss)", "recall", f"mean width {numbers['width']:.3f}")
+        across = "test set (a cross: its interval leaves out the truth)"
+        dress(ax, across, "recall", f"mean width {numbers['width']:.3f}")
         for held, colour, marker in (True, BLUE, "o"), (False, RED, "X"):
             places = np.flatnonzero(holds[hits] == held)
             ax.vlines(places + 1, low[hits[places]], high[hits[places]], colour, linewidth=2)

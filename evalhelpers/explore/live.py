@@ -4,6 +4,7 @@ The widget is never displayed, because a displayed widget is saved with the note
 as an error. Its script finds the plain <eh-live> output by a key, and adds the sliders to that.
 """
 
+import base64
 import secrets
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from typing import Any
 import traitlets
 from anywidget import AnyWidget
 from IPython.core.getipython import get_ipython
+
+from evalhelpers.interrupts import interruptible
 
 SCRIPT = Path(__file__).with_name("live.js")
 MOST_OPEN = 24
@@ -29,11 +32,15 @@ class Line(AnyWidget):
 
     def _answer(self, _widget: object, request: dict[str, Any], _buffers: object) -> None:
         try:
-            png, alt = self._explorer.render(request["places"])
-        except (Exception, KeyboardInterrupt) as error:  # Nothing else would show it to the user.
+            with interruptible():
+                png, alt = self._explorer.render(request["places"])
+        except KeyboardInterrupt:
+            pass  # The browser asks again.
+        except Exception as error:  # Nothing else would show it to the user.
             self.send(request | {"error": f"{type(error).__name__}: {error}"})
         else:
-            self.send(request | {"alt": alt}, [png])
+            src = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+            self.send(request | {"src": src, "alt": alt})
 
     def hang_up(self) -> None:
         self._explorer.release()

@@ -51,16 +51,17 @@ def degree(X: Table = None, y: ArrayLike | None = None) -> Explorer:
     def draw(degree: int, rows: int) -> Frame:
         train = data.take(np.arange(rows))
         model = polynomial_regression(degree).fit(train.X, train.y)
-        miss = mae(train.y, model.predict(train.X))
+        error = mae(train.y, model.predict(train.X))
         curve = model.predict(np.linspace(*ranges[0], 200)[:, np.newaxis])
         picture, (ax,) = stage(
             1,
-            f"Degree {degree} misses its own {rows} rows by {show(round(miss, 6))} on average",
+            f"Degree {degree}: the mean absolute error on its own {rows} rows is "
+            f"{show(round(error, 6))}",
             f"Across the plot, the curve runs from {show(curve.min())} to {show(curve.max())}.",
         )
         dress(ax, *names)
         fit_panel(ax, model, {"train": train}, *ranges)
-        return Frame(picture, {"miss": miss, "lowest": curve.min()})
+        return Frame(picture, {"miss": error, "lowest": curve.min()})
 
     return Explorer(
         "degree",

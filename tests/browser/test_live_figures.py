@@ -27,7 +27,7 @@ def test_a_key_moves_a_labelled_slider_and_the_picture_follows(lab, page):
     slider, before = page.get_by_role("slider", name="degree"), pixels(figure)
     slider.press("ArrowRight")
     slider.press("ArrowUp")  # JupyterLab would take this one to select the cell above.
-    expect(figure.get_by_alt_text("Degree 4 misses its own 6 rows")).to_be_visible()
+    expect(figure.get_by_alt_text("Degree 4: the mean absolute error")).to_be_visible()
     expect(slider).to_be_focused()
     assert pixels(figure) != before
 
@@ -71,7 +71,7 @@ def test_the_browser_keeps_a_bounded_number_of_frames(lab, page):
         for number, place in enumerate(places):
             page.get_by_role("slider").nth(number).fill(str(place))
         expect(figure).to_have_attribute("data-showing", "{}-{}-{}-0".format(*places))
-        page.wait_for_function("!document.querySelector('eh-live').fetchingFrom")
+        page.wait_for_function("!document.querySelector('eh-live').asked.size")
     assert figure.evaluate("figure => figure.kept.size") == 48
 
 
@@ -123,6 +123,6 @@ def test_an_untrusted_lesson_shows_its_live_figure_unrun(lab, page):
             await notebook.scrollToItem(notebook.widgets.findIndex(live));
         }"""
     )
-    picture = page.get_by_alt_text("misses its own 6 rows")
+    picture = page.get_by_alt_text("its own 6 rows")
     expect(picture).to_be_visible()
     assert picture.evaluate("image => image.naturalWidth") > 500
