@@ -6,6 +6,7 @@ from typing import Any
 
 from docutils import nodes  # type: ignore[import-untyped,unused-ignore]
 from latex2mathml.converter import convert
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
@@ -34,6 +35,8 @@ html_static_path = ["_static"]
 html_css_files = ["site.css"]
 html_js_files = ["site.js"]
 html_favicon = "_static/icon.svg"
+pygments_style = "a11y-high-contrast-light"
+pygments_dark_style = "a11y-high-contrast-dark"
 html_copy_source = False
 html_math_renderer = "mathml"
 
@@ -62,11 +65,34 @@ def _mathml(latex: str, display: str) -> str:
 def _docstring_as_plain_text(*event: Any) -> None:
     """Docstrings are written for `eh.name?`, where |y| is a size and not a substitution."""
     lines: list[str] = event[-1]
-    in_example = False
-    for number, line in enumerate(lines):
+    written, in_example = [], False
+    for line in lines:
+        if line.startswith(">>>") and not in_example:
+            written += ["", ".. code-block:: python", ""]
         in_example = line.startswith(">>>") or (in_example and bool(line))
-        if not in_example:
-            lines[number] = re.sub(r"(`[^`]*`)|([|*_])", lambda m: m[1] or "\\" + m[2], line)
+        if in_example:
+            # Prompts go and results become comments, so that the example runs when pasted.
+            written.append(f"   {line[4:]}" if re.match(r">>>|\.\.\. ", line) else f"   # {line}")
+        else:
+            written.append(re.sub(r"(`[^`]*`)|([|*_])", lambda m: m[1] or "\\" + m[2], line))
+    lines[:] = written
+
+
+def _index_glossary(app: Sphinx, page: nodes.document) -> None:
+    """Give each entry an anchor, and its bold terms a main index entry, which search puts first."""
+    if app.env.docname != "docs/glossary":
+        return
+    entries = [each for each in page.findall(nodes.paragraph) if isinstance(each[0], nodes.strong)]
+    headwords = [(entry, entry[0]) for entry in entries]
+    others = [(entry, bold) for entry in entries for bold in entry.findall(nodes.strong)]
+    anchors: dict[str, str] = {}
+    for entry, bold in headwords + others:
+        entry["ids"] = [f"term-{nodes.make_id(entry[0].astext())}"]
+        # "Area under the curve (AUC)." is found by either name.
+        for name in re.split(r"[(),]", bold.astext().lower()):
+            anchors.setdefault(name.strip(" ."), entry["ids"][0])
+    found = [("single", name, anchor, "main", None) for name, anchor in anchors.items() if name]
+    page += addnodes.index(entries=found)
 
 
 def _link_images(app: Sphinx, page: nodes.document) -> None:
@@ -79,3 +105,4 @@ def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_inline_math, None), (_block_math, None))
     app.connect("autodoc-process-docstring", _docstring_as_plain_text)
     app.connect("doctree-read", _link_images)
+    app.connect("doctree-read", _index_glossary, priority=400)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import re
 import shutil
 from collections.abc import Iterator
@@ -11,13 +12,15 @@ from typing import Any
 
 import nbformat
 from joblib import Parallel, delayed
+from PIL import Image
 
 import evalhelpers as eh
-from evalhelpers.explore.export import export
+from evalhelpers.explore.export import export, save_small
 from evalhelpers.locations import DATA
 
 PACKAGE = Path(eh.__file__).parent
 LIVE = "live"
+HOME_FIGURE = "prevalence"
 # No live figure can import these, by the layers in pyproject.toml.
 NOT_IN_FRAMES = {"cli.py", "course.py", "coursework", "draw.py", "report"}
 LIVE_ELEMENT = re.compile(r'<eh-live\b[^>]*?\bdata-name="(\w+)".*?</eh-live>', re.DOTALL)
@@ -37,7 +40,7 @@ def html_outputs(notebook: Any) -> Iterator[dict[str, str]]:
 
 def export_live_figures(lessons: list[Path], out: Path) -> dict[str, str]:
     """The HTML of each live figure by its name, for a page one folder below `out`."""
-    names = {
+    names = {HOME_FIGURE} | {
         name
         for lesson in lessons
         for data in html_outputs(read_lesson(lesson))
@@ -71,6 +74,12 @@ def _fingerprint() -> str:
     return digest.hexdigest()[:12]
 
 
+def home_figure(live: dict[str, str]) -> str:
+    """The home page lies one folder above all the others."""
+    html = live[HOME_FIGURE].replace(f"../{LIVE}/", f"{LIVE}/")
+    return f'<div class="text_html">{html}</div><script defer src="{LIVE}/live.js"></script>'
+
+
 def place_figures(notebook: Any, out: Path, live: dict[str, str]) -> None:
     """Swap in the live figures, and link each still one to its file.
 
@@ -79,10 +88,13 @@ def place_figures(notebook: Any, out: Path, live: dict[str, str]) -> None:
 
     def as_file(image: re.Match[str]) -> str:
         png = base64.b64decode(image[2])
-        path = f"figures/{hashlib.sha256(png).hexdigest()[:12]}.png"
+        path = f"figures/{hashlib.sha256(png).hexdigest()[:12]}.webp"
         (out / path).parent.mkdir(exist_ok=True)
-        (out / path).write_bytes(png)
-        return f'<a class="full-size" href="../{path}">{image[1]}../{path}{image[3]}</a>'
+        save_small(Image.open(io.BytesIO(png)), out / path)
+        width = re.search(r'\bwidth="(\d+)"', image[1] + image[3])
+        style = f"--shown-width:{width[1] if width else 0}px"
+        link = f'<a class="full-size" style="{style}" href="../{path}">'
+        return f"{link}{image[1]}../{path}{image[3]}</a>"
 
     script = f'<script defer src="../{LIVE}/live.js"></script>'
     for data in html_outputs(notebook):

@@ -16,9 +16,15 @@ from typing import Any
 
 import evalhelpers as eh
 from evalhelpers.locations import lessons
-from tools.site_figures import place_figures, read_lesson
+from tools.site_downloads import (
+    COURSE,
+    ROOT,
+    repository_address,
+    set_apart_jupyter_steps,
+    ways_on,
+)
+from tools.site_figures import home_figure, place_figures, read_lesson
 
-ROOT = Path(__file__).resolve().parent.parent
 HOME = "docs/index.md"
 API = "docs/api.md"
 MOVED = {HOME: "index.md", "README.md": "index.md"}
@@ -27,6 +33,10 @@ THE_PACKAGE = ["docs/reference.md", API]
 # The path in `[text](path#part)` or in `[label]: path`, unless it is a full address.
 LINK = re.compile(r"(\]\(|^\[[^\]\n]+\]: +)(?!\w+:)([^\s)#]+)", re.MULTILINE)
 HEADING = re.compile(r"^#+ .*", re.MULTILINE)
+HOME_CAPTION = (
+    "**Try it.** Drag the slider to the left. As fraud gets rare, a rule that calls every payment "
+    "good becomes almost perfectly accurate, and it never catches a fraud.\n\n"
+)
 API_HEADINGS = {
     "datasets": "Data",
     "models": "Models",
@@ -72,10 +82,11 @@ def write_sources(sources: Path, out: Path, live: dict[str, str], chosen: list[P
                     cell.source = relink(cell.source, page)
                 elif cell.metadata.get("jupyter", {}).get("source_hidden"):
                     _fold(cell)
+            _point_to_the_notebook(notebook, original, out)
             copy.write_text(json.dumps(notebook), encoding="utf-8")
         elif original.suffix == ".md":
             text = relink(original.read_text(encoding="utf-8"), page)
-            copy.write_text(_with_generated_parts(text, page, sidebar), encoding="utf-8")
+            copy.write_text(_with_generated_parts(text, page, sidebar, live), encoding="utf-8")
         else:
             shutil.copy(original, copy)
 
@@ -97,16 +108,33 @@ def _keep_headings(notebook: Any) -> None:
     notebook.cells = prose[:1]
 
 
+def _point_to_the_notebook(notebook: Any, lesson: Path, out: Path) -> None:
+    prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    for cell in prose:
+        if "exercise" not in cell.metadata:
+            cell.source = set_apart_jupyter_steps(cell.source, lesson)
+    title, _, rest = prose[0].source.partition("\n")
+    prose[0].source = f"{title}\n\n{ways_on(lesson, out, repository_address())}\n\n{rest}"
+
+
 def _fold(cell: Any) -> None:
     cell.metadata["tags"] = [*cell.metadata.get("tags", []), "hide-input"]
     cell.metadata["mystnb"] = {"code_prompt_show": "Show code", "code_prompt_hide": "Hide code"}
 
 
-def _with_generated_parts(text: str, page: str, sidebar: dict[str, list[str]]) -> str:
+def _with_generated_parts(
+    text: str, page: str, sidebar: dict[str, list[str]], live: dict[str, str]
+) -> str:
+    archive = posixpath.relpath(f"{COURSE}.zip", posixpath.dirname(MOVED.get(page, page)) or ".")
+    download = f'<p class="ways-on"><a href="{archive}" download>Download the whole course</a></p>'
+    text = text.replace("<!-- The site offers the course's download here. -->", download)
     if page == API:
         return text.replace("<!-- The site lists the public names here. -->", _api())
     if page != HOME:
         return text
+    text = text.replace(
+        "<!-- The site shows a live figure here. -->", HOME_CAPTION + home_figure(live)
+    )
     # Sphinx gives a sidebar entry to the section that holds it, so they all go in one place.
     trees = [
         f"```{{toctree}}\n:caption: {caption}\n"

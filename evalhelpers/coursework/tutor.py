@@ -24,7 +24,8 @@ _hints_given: Counter[str] = Counter()
 def check(name: str, answer: Any = ...) -> Feedback:
     """Check your answer to an exercise, and learn what went wrong if it is not right.
 
-    >>> check("share-above", lambda values, limit: (values > limit).sum())
+    >>> import evalhelpers as eh
+    >>> eh.check("share-above", lambda values, limit: (values > limit).sum())
     Not yet. That is how many there are, ...
     """
     unit, exercise = find(name)

@@ -80,7 +80,8 @@ CATALOGUE = {
 def load(name: str) -> Dataset:
     """One of auto, bikes, digits, fraud, fraud_scores, houses, spam, tumours and vowels.
 
-    >>> load("tumours").positive
+    >>> import evalhelpers as eh
+    >>> eh.load("tumours").positive
     'malignant'
     """
     entry = CATALOGUE[one_of(name, "data set", CATALOGUE)]

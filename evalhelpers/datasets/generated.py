@@ -20,7 +20,8 @@ def make_points(
     A point is moved up or down by about `noise` when its colour is decided, so some points near
     the boundary have the other side's colour.
 
-    >>> make_points(40).X.shape
+    >>> import evalhelpers as eh
+    >>> eh.make_points(40).X.shape
     (40, 2)
     """
     rows = whole_number(rows, "rows", least=1, most=10_000_000)

@@ -36,8 +36,8 @@ def coverage() -> Explorer:
         picture, (ax,) = stage(
             1,
             f"{method.capitalize()}: {numbers['coverage']:.1%} of all intervals hold the truth",
-            f"{np.sum(~holds[hits])} of the {SHOWN} drawn leave out the true recall of {recall:g}, with "
-            f"{positives} positives in each test set.",
+            f"{np.sum(~holds[hits])} of the {SHOWN} drawn leave out the true recall of {recall:g}, "
+            f"with {positives} positives in each test set.",
         )
         across = "test set (a cross: its interval leaves out the truth)"
         dress(ax, across, "recall", f"mean width {numbers['width']:.3f}")

@@ -17,7 +17,8 @@ from evalhelpers.metrics.uncertainty import ACCURACY, OfCounts, Share
 def accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """The fraction of rows that are predicted correctly.
 
-    >>> accuracy([1, 1, 0, 0], [1, 0, 0, 0])
+    >>> import evalhelpers as eh
+    >>> eh.accuracy([1, 1, 0, 0], [1, 0, 0, 0])
     0.75
     """
     rows = class_counts(y_true, y_pred)
@@ -34,7 +35,8 @@ def accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
 def misclassification_rate(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """The fraction of rows that are predicted wrongly: 1 − accuracy.
 
-    >>> misclassification_rate([1, 1, 0, 0], [1, 0, 0, 0])
+    >>> import evalhelpers as eh
+    >>> eh.misclassification_rate([1, 1, 0, 0], [1, 0, 0, 0])
     0.25
     """
     rows = class_counts(y_true, y_pred)
@@ -47,7 +49,8 @@ def misclassification_rate(y_true: Truth, y_pred: ArrayLike | None = None) -> fl
 def balanced_accuracy(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """The mean recall of the classes in y_true, so that a rare class counts like a common one.
 
-    >>> balanced_accuracy([1, 0, 0, 0], [0, 0, 0, 0])
+    >>> import evalhelpers as eh
+    >>> eh.balanced_accuracy([1, 0, 0, 0], [0, 0, 0, 0])
     0.5
     """
     rows = class_counts(y_true, y_pred)
@@ -73,7 +76,8 @@ def precision(
 ) -> float:
     """TP / (TP + FP): of the rows predicted positive, the fraction that are.
 
-    >>> precision([1, 1, 0, 0], [1, 0, 0, 0])
+    >>> import evalhelpers as eh
+    >>> eh.precision([1, 1, 0, 0], [1, 0, 0, 0])
     1.0
     """
     c = binary_counts(y_true, y_pred, positive, average)
@@ -96,7 +100,8 @@ def recall(
 ) -> float:
     """TP / (TP + FN): of the positive rows, the fraction that are found.
 
-    >>> recall([1, 1, 0, 0], [1, 0, 0, 0])
+    >>> import evalhelpers as eh
+    >>> eh.recall([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
     c = binary_counts(y_true, y_pred, positive, average)
@@ -119,7 +124,8 @@ def specificity(
 ) -> float:
     """TN / (TN + FP): of the negative rows, the fraction that are left alone.
 
-    >>> specificity([1, 1, 0, 0], [1, 1, 1, 0])
+    >>> import evalhelpers as eh
+    >>> eh.specificity([1, 1, 0, 0], [1, 1, 1, 0])
     0.5
     """
     c = binary_counts(y_true, y_pred, positive, average)
@@ -143,7 +149,8 @@ def fbeta(
 ) -> float:
     """(1 + β²) TP / ((1 + β²) TP + β² FN + FP): β above 1 favours recall, below 1 precision.
 
-    >>> round(fbeta([1, 1, 0, 0], [1, 0, 0, 0], beta=2), 4)
+    >>> import evalhelpers as eh
+    >>> round(eh.fbeta([1, 1, 0, 0], [1, 0, 0, 0], beta=2), 4)
     0.5556
     """
     c, beta = binary_counts(y_true, y_pred, positive, average), positive_number(beta, "beta")
@@ -174,7 +181,8 @@ def f1(
 ) -> float:
     """2 TP / (2 TP + FN + FP): the harmonic mean of precision and recall.
 
-    >>> f1([1, 1, 1, 0], [1, 0, 0, 0])
+    >>> import evalhelpers as eh
+    >>> eh.f1([1, 1, 1, 0], [1, 0, 0, 0])
     0.5
     """
     return fbeta(y_true, y_pred, beta=1, positive=positive, average=average)
@@ -193,7 +201,8 @@ def mcc(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
 
     For two classes it is (TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN)).
 
-    >>> mcc([1, 1, 0, 0], [1, 0, 1, 0])
+    >>> import evalhelpers as eh
+    >>> eh.mcc([1, 1, 0, 0], [1, 0, 1, 0])
     0.0
     """
     rows = class_counts(y_true, y_pred)

@@ -63,7 +63,8 @@ class ConfusionMatrix(ClassCounts, Result):
     ) -> ConfusionMatrix:
         """A matrix from its four counts.
 
-        >>> ConfusionMatrix.from_counts(tp=6, fn=1, fp=2, tn=5).precision
+        >>> import evalhelpers as eh
+        >>> eh.ConfusionMatrix.from_counts(tp=6, fn=1, fp=2, tn=5).precision
         0.75
         """
         given = {"tp": tp, "fn": fn, "fp": fp, "tn": tn}
@@ -126,7 +127,8 @@ def confusion(
 ) -> ConfusionMatrix:
     """Count the rows of each actual class by what they were predicted to be.
 
-    >>> confusion(["ill", "ill", "well"], ["ill", "well", "well"], positive="ill")
+    >>> import evalhelpers as eh
+    >>> eh.confusion(["ill", "ill", "well"], ["ill", "well", "well"], positive="ill")
     2 of 3 predictions are right. The positive class is 'ill'.
                  predicted ill  predicted well
      actual ill              1               1

@@ -62,7 +62,8 @@ def metric(
     Intervals keep within `range`, and come from the bootstrap unless `interval` says otherwise.
     `best_constant` gives, from y, a baseline's answer. `aliases` are scikit-learn's names for it.
 
-    >>> @metric("worst overestimate", higher_is_better=False)
+    >>> import evalhelpers as eh
+    >>> @eh.metric("worst overestimate", higher_is_better=False)
     ... def overestimate(y_true, y_pred):
     ...     return max(y_pred - y_true)
     >>> overestimate.higher_is_better

@@ -23,7 +23,8 @@ def classify(
 ) -> Array:
     """`labels[1]` where the probability is at least the threshold, and `labels[0]` elsewhere.
 
-    >>> classify([0.2, 0.5, 0.9], labels=("good", "fraud")).tolist()
+    >>> import evalhelpers as eh
+    >>> eh.classify([0.2, 0.5, 0.9], labels=("good", "fraud")).tolist()
     ['good', 'fraud', 'fraud']
     """
     p = probabilities(probability, "probability")
@@ -73,7 +74,8 @@ def logistic_loss(
     With `logits=True` the second argument is log(p / (1 − p)), which stays exact where p itself
     would round to 0 or 1.
 
-    >>> round(logistic_loss([1, 0], [0.9, 0.2]), 4)
+    >>> import evalhelpers as eh
+    >>> round(eh.logistic_loss([1, 0], [0.9, 0.2]), 4)
     0.1643
     """
     losses = _logistic_losses(y_true, probability, positive, logits)
@@ -105,7 +107,8 @@ def _squared_gaps(
 def brier(y_true: ArrayLike, probability: ArrayLike, *, positive: Label | None = None) -> float:
     """The mean of (p − y)², with y as 1 for a positive row and 0 for any other.
 
-    >>> brier([1, 0], [0.5, 0.0])
+    >>> import evalhelpers as eh
+    >>> eh.brier([1, 0], [0.5, 0.0])
     0.125
     """
     y, p = forecast_rows(y_true, probability, positive)
@@ -124,7 +127,8 @@ def roc_auc(y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = Non
 
     With a column of scores for each of many classes, the mean of each against the rest.
 
-    >>> roc_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
+    >>> import evalhelpers as eh
+    >>> eh.roc_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.75
     """
     areas = []
@@ -150,7 +154,8 @@ def average_precision(
 ) -> float:
     """The mean, over the positive rows, of the precision at the threshold that just catches each.
 
-    >>> average_precision([1, 0, 0, 1], [0.9, 0.6, 0.4, 0.1])
+    >>> import evalhelpers as eh
+    >>> eh.average_precision([1, 0, 0, 1], [0.9, 0.6, 0.4, 0.1])
     0.75
     """
     areas = []

@@ -146,7 +146,8 @@ class Cheapest(Result):
 def thresholds(y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = None) -> Thresholds:
     """The confusion counts at every threshold, for ROC and precision-recall curves and for costs.
 
-    >>> thresholds([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).best(fn_cost=5, fp_cost=1).threshold
+    >>> import evalhelpers as eh
+    >>> eh.thresholds([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).best(fn_cost=5, fp_cost=1).threshold
     0.4
     """
     positives, negatives = ranked_rows(y_true, score, positive)

@@ -48,7 +48,8 @@ def _weighted_median(y: Floats) -> float:
 def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean squared error: (1/m) Σ (ŷ − y)².
 
-    >>> mse([1, 2], [2, 5])
+    >>> import evalhelpers as eh
+    >>> eh.mse([1, 2], [2, 5])
     5.0
     """
     rows = NumberPair(y_true, y_pred)
@@ -64,7 +65,8 @@ def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def squared_error_cost(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """J = (1/2m) Σ (ŷ − y)², with no penalty: J_train or J_test, according to the rows.
 
-    >>> squared_error_cost([1, 2], [2, 5])
+    >>> import evalhelpers as eh
+    >>> eh.squared_error_cost([1, 2], [2, 5])
     2.5
     """
     return mse(y_true, y_pred) / 2
@@ -81,7 +83,8 @@ def regularized_cost(
 ) -> float:
     """What fitting minimises: (1/2m) Σ (ŷ − y)² + (λ/2m) Σ w². Leave b out of `weights`.
 
-    >>> regularized_cost([1, 2], [2, 5], weights=[3, 1], lam=2)
+    >>> import evalhelpers as eh
+    >>> eh.regularized_cost([1, 2], [2, 5], weights=[3, 1], lam=2)
     7.5
     """
     y, y_hat = number_pair(y_true, y_pred)
@@ -100,7 +103,8 @@ def regularized_cost(
 def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Root mean squared error: √MSE, in the units of y.
 
-    >>> rmse([0, 0], [1, 7])
+    >>> import evalhelpers as eh
+    >>> eh.rmse([0, 0], [1, 7])
     5.0
     """
     return float(np.sqrt(mse(y_true, y_pred)))
@@ -117,7 +121,8 @@ def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean absolute error: (1/m) Σ |ŷ − y|.
 
-    >>> mae([0, 0], [1, 7])
+    >>> import evalhelpers as eh
+    >>> eh.mae([0, 0], [1, 7])
     4.0
     """
     rows = NumberPair(y_true, y_pred)
@@ -138,7 +143,8 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """The worst miss: max |ŷ − y|.
 
-    >>> max_error([0, 0], [1, 7])
+    >>> import evalhelpers as eh
+    >>> eh.max_error([0, 0], [1, 7])
     7.0
     """
     rows = NumberPair(y_true, y_pred)
@@ -156,7 +162,8 @@ def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """Mean absolute percentage error, as a fraction: (1/m) Σ |ŷ − y| / |y|.
 
-    >>> mape([100, 200], [150, 200])
+    >>> import evalhelpers as eh
+    >>> eh.mape([100, 200], [150, 200])
     0.25
     """
     rows = NumberPair(y_true, y_pred)
@@ -178,7 +185,8 @@ def mape(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """R² = 1 − Σ (ŷ − y)² / Σ (ȳ − y)²: 1 is perfect, and 0 is no better than the mean ȳ.
 
-    >>> r2([1, 3], [1, 2])
+    >>> import evalhelpers as eh
+    >>> eh.r2([1, 3], [1, 2])
     0.5
     """
     rows = NumberPair(y_true, y_pred)

@@ -57,7 +57,8 @@ def calibration(
 ) -> Calibration:
     """Sort the rows into equal ranges of probability. A bin includes its lower edge.
 
-    >>> calibration([0, 0, 1, 1], [0.05, 0.15, 0.85, 0.95], bins=5).counts.tolist()
+    >>> import evalhelpers as eh
+    >>> eh.calibration([0, 0, 1, 1], [0.05, 0.15, 0.85, 0.95], bins=5).counts.tolist()
     [2, 0, 0, 0, 2]
     """
     y, p = forecast_rows(y_true, probability, positive)

@@ -137,7 +137,8 @@ def polynomial_regression(degree: int = 1, *, lam: float = 0.0) -> PolynomialReg
 
     The weights w, in `.coef_`, are those of the scaled terms. b, in `.intercept_`, is free.
 
-    >>> parabola = polynomial_regression(degree=2).fit([[0], [1], [2]], [0, 1, 4])
+    >>> import evalhelpers as eh
+    >>> parabola = eh.polynomial_regression(degree=2).fit([[0], [1], [2]], [0, 1, 4])
     >>> parabola.predict([[3]]).round(6)
     array([9.])
     """
@@ -149,7 +150,8 @@ def polynomial_classifier(degree: int = 1, *, lam: float = 0.001) -> PolynomialC
 
     With more than two classes, each is fitted against the rest.
 
-    >>> band = polynomial_classifier(degree=2).fit([[-2], [0], [2]], ["out", "in", "out"])
+    >>> import evalhelpers as eh
+    >>> band = eh.polynomial_classifier(degree=2).fit([[-2], [0], [2]], ["out", "in", "out"])
     >>> band.predict([[0.1], [5]]).tolist()
     ['in', 'out']
     """

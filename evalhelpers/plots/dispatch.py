@@ -28,7 +28,7 @@ def plot(
     """Draw a result, on a new figure or into `ax`. The title and alt text state what was found.
 
     >>> import evalhelpers as eh
-    >>> plot(eh.confusion([1, 1, 0], [1, 0, 0]))
+    >>> eh.plot(eh.confusion([1, 1, 0], [1, 0, 0]))
     <Figure: Confusion matrix with 1 as the positive class: 1 true positive, ...>
     """
     found = drawing(result)

@@ -41,7 +41,8 @@ class BiasVariance(Result):
     ) -> "BiasVariance":
         """The decomposition of predictions that you made: one row of them for each round.
 
-        >>> BiasVariance.from_predictions([10], [[11], [15]])
+        >>> import evalhelpers as eh
+        >>> eh.BiasVariance.from_predictions([10], [[11], [15]])
         Mean squared error over 2 refits.
                         error
         bias² + noise   9.000
