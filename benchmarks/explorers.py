@@ -1,6 +1,7 @@
 """Key press to new picture in Chromium and JupyterLab, against the same figure under `interact`.
 
 Both sides draw with the same function. Each press goes to a position that has not been shown.
+Also, how many frames are seen in a drag that starts as soon as the sliders appear.
 """
 
 import tempfile
@@ -15,6 +16,7 @@ from benchmarks.lab import Lab, browser_page, command, jupyter_lab
 from benchmarks.race import Timing
 
 PAUSE_MS = 400  # Between presses: about as fast as anyone can take in a picture.
+DRAG_STEP_MS = 80
 MOST_PRESSES = 4  # For each slider.
 
 WITH_INTERACT = """
@@ -44,6 +46,21 @@ STOPWATCH = """() => {
     }, { capture: true, once: true }));
 }"""
 FORGET_FRAMES = "figure => { figure.visible = false; figure.kept.clear(); }"
+
+# To the far end of the first slider and then to the other, with the share of steps that were seen.
+DRAG = """async (figure, stepMs) => {
+    const slider = figure.querySelector("input"), last = Number(slider.max), seen = [];
+    for (const end of slider.value > last / 2 ? [0, last] : [last, 0]) {
+        while (slider.valueAsNumber !== end) {
+            slider.valueAsNumber += Math.sign(end - slider.value);
+            slider.dispatchEvent(new Event("input"));
+            await new Promise((done) => setTimeout(done, stepMs));
+            seen.push([slider.value, figure.dataset.showing === figure.places.join("-")]);
+        }
+    }
+    const firstVisits = seen.filter(([at], n) => seen.findIndex(([each]) => each === at) === n);
+    return firstVisits.filter(([, shown]) => shown).length / firstVisits.length;
+}"""
 
 
 def _press(page: Page, key: str) -> float:
@@ -75,15 +92,25 @@ def _latencies(page: Page, lab: Lab, name: str, side: str) -> tuple[float, list[
     return first, laps
 
 
+def _seen_in_a_drag(page: Page, lab: Lab, name: str) -> float:
+    lab.write(f"{name}_drag.ipynb", f"import evalhelpers as eh; eh.explore.{name}()")
+    lab.open(page, f"{name}_drag.ipynb")
+    command(page, "notebook:run-all-cells")
+    share = float(page.locator("eh-live:has(input)").evaluate(DRAG, DRAG_STEP_MS))
+    command(page, "kernelmenu:shutdown")
+    return share
+
+
 def timings() -> Iterator[Timing | str]:
     ratios: dict[str, list[float]] = {"live": [], "cold": []}
-    firsts = []
+    firsts, drags = [], {}
     with (
         tempfile.TemporaryDirectory() as folder,
         jupyter_lab(Path(folder)) as lab,
         browser_page() as page,
     ):
         for name in eh.explore.__all__:
+            drags[name] = _seen_in_a_drag(page, lab, name)
             _, peer = _latencies(page, lab, name, "interact")
             for side, found in ratios.items():
                 first, ours = _latencies(page, lab, name, side)
@@ -94,4 +121,8 @@ def timings() -> Iterator[Timing | str]:
                     yield timing
     live, cold = (np.exp(np.mean(np.log(found))) for found in ratios.values())
     yield f"Geometric mean {live:.1f}x (target 5x); {cold:.1f}x if nothing is drawn ahead."
+    slowest = min(zip(ratios["cold"], eh.explore.__all__, strict=True))
+    yield f"With nothing drawn ahead (target 3x), the least is {slowest[0]:.1f}x ({slowest[1]})."
+    shares = ", ".join(f"{name} {share:.0%}" for name, share in drags.items())
+    yield f"Frames seen in a first drag at {DRAG_STEP_MS} ms a step: {shares}."
     yield f"First picture after {np.median(firsts):.2f} s, and at worst {max(firsts):.2f} s."

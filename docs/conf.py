@@ -6,7 +6,6 @@ from typing import Any
 
 from docutils import nodes  # type: ignore[import-untyped,unused-ignore]
 from latex2mathml.converter import convert
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
@@ -92,7 +91,24 @@ def _index_glossary(app: Sphinx, page: nodes.document) -> None:
         for name in re.split(r"[(),]", bold.astext().lower()):
             anchors.setdefault(name.strip(" ."), entry["ids"][0])
     found = [("single", name, anchor, "main", None) for name, anchor in anchors.items() if name]
-    page += addnodes.index(entries=found)
+    app.env.domains.index_domain.entries[app.env.docname] += found
+
+
+def _keep_stops_with_formulas(app: Sphinx, page: nodes.document) -> None:
+    """A browser would start a line with the full stop or comma that follows a formula."""
+    for formula in list(page.findall(nodes.math)):
+        parent, place = formula.parent, formula.parent.index(formula)
+        after = "".join(each for each in parent[place + 1 : place + 2] if isinstance(each, str))
+        if after.startswith(tuple(".,;:?)")):
+            pair = nodes.inline("", "", formula, nodes.Text(after[0]), classes=["unbroken"])
+            parent[place : place + 2] = [pair, nodes.Text(after[1:])]
+
+
+def _level_captions(*event: Any) -> None:
+    """Sphinx calls a list's caption a heading, and gives screen readers no level for it."""
+    context: dict[str, Any] = event[3]
+    for part in context.keys() & {"body", "furo_navigation_tree"}:
+        context[part] = context[part].replace('role="heading">', 'role="heading" aria-level="2">')
 
 
 def _link_images(app: Sphinx, page: nodes.document) -> None:
@@ -105,4 +121,6 @@ def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_inline_math, None), (_block_math, None))
     app.connect("autodoc-process-docstring", _docstring_as_plain_text)
     app.connect("doctree-read", _link_images)
-    app.connect("doctree-read", _index_glossary, priority=400)
+    app.connect("doctree-read", _index_glossary)
+    app.connect("doctree-read", _keep_stops_with_formulas)
+    app.connect("html-page-context", _level_captions, priority=900)

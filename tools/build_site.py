@@ -9,9 +9,9 @@ from pathlib import Path
 from sphinx.cmd.build import build_main
 
 from evalhelpers.locations import lessons
-from tools.site_downloads import ROOT, write_downloads
+from tools.site_downloads import write_downloads
 from tools.site_figures import LIVE, export_live_figures
-from tools.site_pages import write_sources
+from tools.site_pages import ROOT, write_sources
 
 MARKER = ".evalhelpers-site"
 
@@ -34,8 +34,8 @@ def clear(out: Path) -> None:
 
 def build(out: Path, chosen: list[Path]) -> int:
     clear(out)
-    live = export_live_figures(chosen, out)
     write_downloads(out)
+    live = export_live_figures(chosen, out)
     # GitHub Pages would otherwise drop the folders whose names start with an underscore.
     (out / ".nojekyll").touch()
     with tempfile.TemporaryDirectory() as scratch:

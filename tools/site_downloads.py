@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from evalhelpers.locations import lessons
+from evalhelpers.locations import NOTEBOOKS, lessons
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = NOTEBOOKS.parent
 COURSE = "evalhelpers-course"
 # Named one by one, since a host's folder may also hold gradebooks and answers.
 IN_THE_COURSE = [
@@ -86,7 +86,7 @@ def set_apart_jupyter_steps(text: str, lesson: Path) -> str:
     """Label the paragraphs that can be followed only in the notebook, and link to it."""
     # The site's sliders are there from the start.
     text = re.sub(r"(Try it\.\*\* )Run the cell,? and (\w)", lambda m: m[1] + m[2].upper(), text)
-    label = f'In the <a href="{lesson.name}" download>notebook</a>, not on this page'
+    label = f'In Jupyter, with <a href="{lesson.name}" download>this lesson&rsquo;s notebook</a>:'
 
     def set_apart(found: re.Match[str]) -> str:
         if found[0].startswith("#") or not JUPYTER_ONLY.search(found[0]):

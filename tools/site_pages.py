@@ -16,15 +16,10 @@ from typing import Any
 
 import evalhelpers as eh
 from evalhelpers.locations import lessons
-from tools.site_downloads import (
-    COURSE,
-    ROOT,
-    repository_address,
-    set_apart_jupyter_steps,
-    ways_on,
-)
+from tools.site_downloads import COURSE, repository_address, set_apart_jupyter_steps, ways_on
 from tools.site_figures import home_figure, place_figures, read_lesson
 
+ROOT = Path(__file__).resolve().parent.parent
 HOME = "docs/index.md"
 API = "docs/api.md"
 MOVED = {HOME: "index.md", "README.md": "index.md"}

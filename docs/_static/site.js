@@ -4,7 +4,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // Whatever is too wide for the screen says so, and can be scrolled from the keyboard.
-addEventListener("DOMContentLoaded", () => {
+document.addEventListener("DOMContentLoaded", () => {
   const boxes = "article :is(.table-wrapper, .text_html, .formula, .highlight > pre)";
   const signs = new Map();
   const watcher = new ResizeObserver(() => requestAnimationFrame(markWideBoxes));
@@ -31,7 +31,7 @@ addEventListener("DOMContentLoaded", () => {
 });
 
 // The lessons write eh.grid_search, which the search index knows as evalhelpers.grid_search.
-addEventListener("DOMContentLoaded", () => {
+document.addEventListener("DOMContentLoaded", () => {
   if (typeof Search === "undefined") return;
   const { query } = Search;
   Search.query = (words) => query(words.replace(/\beh\.(?=\w)/g, "evalhelpers."));

@@ -105,6 +105,7 @@ globalThis.ehLive ??= (() => {
 
     put(image) {
       const old = this.querySelector("img");
+      this.dataset.alt = image.alt;
       if (image === old) return;
       for (const kept of ["width", "style"]) image.setAttribute(kept, old.getAttribute(kept));
       old.replaceWith(image);

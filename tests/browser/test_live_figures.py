@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -111,6 +112,86 @@ def test_a_notebook_saved_with_live_sliders_reopens_as_a_picture(lab, page):
     expect(figure.get_by_alt_text("digits are misread")).to_be_visible()
     expect(figure).to_contain_text("Run this cell")
     assert "Error displaying widget" not in page.content()
+
+
+def expect_the_saved_picture(figure):
+    expect(figure.get_by_role("slider")).to_have_count(0)
+    expect(figure.get_by_text("Run this cell")).to_be_visible()
+    expect(figure.get_by_alt_text("Degree 2:")).to_have_css("opacity", "1")
+
+
+def move_to_degree_9(figure):
+    figure.get_by_role("slider").first.press("End")
+    expect(figure.get_by_alt_text("Degree 9:")).to_have_css("opacity", "1")
+
+
+def kernel(page, action):
+    page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.session.kernel.{action}()")
+
+
+def test_reopening_in_the_same_tab_or_restarting_brings_back_the_saved_picture(lab, page):
+    figure = run(lab, page, "reopened.ipynb", "eh.explore.degree()")
+    move_to_degree_9(figure)
+    command(page, "docmanager:save")
+    command(page, "application:close")
+    expect(figure).to_have_count(0)
+    command(page, "docmanager:open", path="reopened.ipynb")
+    expect_the_saved_picture(figure)
+
+    command(page, "notebook:run-all-cells")
+    move_to_degree_9(figure)
+    kernel(page, "restart")
+    expect_the_saved_picture(figure)
+    command(page, "notebook:run-all-cells")
+    move_to_degree_9(figure)
+    command(page, "kernelmenu:shutdown")
+    expect_the_saved_picture(figure)
+
+
+def test_a_picture_that_waits_for_a_cell_is_faded_at_once_and_says_why(lab, page):
+    waiting = "import time; print('asleep', flush=True); time.sleep(600)"
+    figure = run(lab, page, "busy.ipynb", "eh.explore.degree()", waiting)
+    expect(page.locator(".jp-OutputArea-output").last).to_have_text("asleep")
+    for slider in figure.get_by_role("slider").all():
+        slider.press("End")  # Two sliders away, no frame has been drawn ahead.
+    assert "eh-live-stale" in figure.get_attribute("class")
+    assert "running a cell" in figure.get_by_role("status").text_content()
+    expect(figure.locator("img")).to_have_css("opacity", "0.25")
+    kernel(page, "interrupt")
+    expect(figure.get_by_alt_text(re.compile("Degree 9: .* 200 rows"))).to_have_css("opacity", "1")
+
+
+def test_a_frame_that_an_interrupt_stops_is_drawn_again(lab, page):
+    stopped_once = (
+        "import signal\nfigure = eh.explore.degree()\nrender, stops = figure.render, [[8, 0]]\n"
+        "def interrupted(places):\n"
+        "    if places in stops:\n"
+        "        stops.clear(), signal.raise_signal(signal.SIGINT)\n"
+        "    return render(places)\n"
+        "figure.render = interrupted\nfigure"
+    )
+    move_to_degree_9(run(lab, page, "interrupted.ipynb", stopped_once))
+
+
+def test_a_frame_that_the_network_loses_is_drawn_again(lab, page):
+    network = {"up": True}
+
+    def relay(browser):
+        server = browser.connect_to_server()
+        network["browser"] = browser
+        browser.on_message(lambda message: network["up"] and server.send(message))
+
+    page.route_web_socket(re.compile("/api/kernels/.*/channels"), relay)
+    figure = run(lab, page, "offline.ipynb", "eh.explore.degree()")
+    move_to_degree_9(figure)
+    network["up"] = False
+    figure.get_by_role("slider").first.press("Home")
+    figure.get_by_role("slider").last.press("End")
+    figure.get_by_role("slider").first.fill("4")
+    expect(figure.locator("img")).to_have_css("opacity", "0.25")
+    network["up"] = True
+    network["browser"].close(code=3000)
+    expect(figure.get_by_alt_text(re.compile("Degree 5: .* 200 rows"))).to_have_css("opacity", "1")
 
 
 def test_an_untrusted_lesson_shows_its_live_figure_unrun(lab, page):

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 from html import unescape
@@ -6,6 +7,7 @@ import nbformat
 import numpy as np
 import pytest
 from nbconvert import HTMLExporter
+from PIL import Image
 from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score, fbeta_score
@@ -34,6 +36,22 @@ def test_every_position_of_every_control_draws_its_own_frame(name):
     for corner in [0] * len(ends), ends:
         assert len(explorer.render(corner)[1]) > 40
     assert explorer.name == name
+
+
+@pytest.mark.parametrize("name", eh.explore.__all__)
+def test_a_frame_in_reused_axes_is_the_one_that_matplotlib_draws_afresh(name):
+    explorer, random = getattr(eh.explore, name)(), np.random.default_rng(0)
+    first = explorer.frame().picture
+    first.png()
+    for _ in range(4):
+        places = [random.integers(len(each.values)) for each in explorer.controls.values()]
+        chosen = zip(explorer.controls.items(), places, strict=True)
+        fresh = explorer.frame(**{key: each.values[n] for (key, each), n in chosen}).picture
+        fresh.keep_layout_of(first)
+        png, alt = explorer.render(places)
+        ours, theirs = (np.array(Image.open(io.BytesIO(each)), int) for each in (png, fresh.png()))
+        assert np.abs(ours - theirs).max() <= 2
+        assert alt == fresh.alt
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
