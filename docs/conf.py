@@ -34,6 +34,8 @@ html_static_path = ["_static"]
 html_css_files = ["site.css"]
 html_js_files = ["site.js"]
 html_favicon = "_static/icon.svg"
+pygments_style = "a11y-high-contrast-light"
+pygments_dark_style = "a11y-high-contrast-dark"
 html_copy_source = False
 html_math_renderer = "mathml"
 
@@ -51,11 +53,51 @@ def _block_math(writer: HTML5Translator, node: nodes.math_block) -> None:
 def _docstring_as_plain_text(*event: Any) -> None:
     """Docstrings are written for `eh.name?`, where |y| is a size and not a substitution."""
     lines: list[str] = event[-1]
-    in_example = False
-    for number, line in enumerate(lines):
+    written, in_example = [], False
+    for line in lines:
+        if line.startswith(">>>") and not in_example:
+            written += ["", ".. code-block:: python", ""]
         in_example = line.startswith(">>>") or (in_example and bool(line))
-        if not in_example:
-            lines[number] = re.sub(r"(`[^`]*`)|([|*_])", lambda m: m[1] or "\\" + m[2], line)
+        if in_example:
+            # Prompts go and results become comments, so that the example runs when pasted.
+            written.append(f"   {line[4:]}" if re.match(r">>>|\.\.\. ", line) else f"   # {line}")
+        else:
+            written.append(re.sub(r"(`[^`]*`)|([|*_])", lambda m: m[1] or "\\" + m[2], line))
+    lines[:] = written
+
+
+def _index_glossary(app: Sphinx, page: nodes.document) -> None:
+    """Give each entry an anchor, and its bold terms a main index entry, which search puts first."""
+    if app.env.docname != "docs/glossary":
+        return
+    entries = [each for each in page.findall(nodes.paragraph) if isinstance(each[0], nodes.strong)]
+    headwords = [(entry, entry[0]) for entry in entries]
+    others = [(entry, bold) for entry in entries for bold in entry.findall(nodes.strong)]
+    anchors: dict[str, str] = {}
+    for entry, bold in headwords + others:
+        entry["ids"] = [f"term-{nodes.make_id(entry[0].astext())}"]
+        # "Area under the curve (AUC)." is found by either name.
+        for name in re.split(r"[(),]", bold.astext().lower()):
+            anchors.setdefault(name.strip(" ."), entry["ids"][0])
+    found = [("single", name, anchor, "main", None) for name, anchor in anchors.items() if name]
+    app.env.domains.index_domain.entries[app.env.docname] += found
+
+
+def _keep_stops_with_formulas(app: Sphinx, page: nodes.document) -> None:
+    """A browser would start a line with the full stop or comma that follows a formula."""
+    for formula in list(page.findall(nodes.math)):
+        parent, place = formula.parent, formula.parent.index(formula)
+        after = "".join(each for each in parent[place + 1 : place + 2] if isinstance(each, str))
+        if after.startswith(tuple(".,;:?)")):
+            pair = nodes.inline("", "", formula, nodes.Text(after[0]), classes=["unbroken"])
+            parent[place : place + 2] = [pair, nodes.Text(after[1:])]
+
+
+def _level_captions(*event: Any) -> None:
+    """Sphinx calls a list's caption a heading, and gives screen readers no level for it."""
+    context: dict[str, Any] = event[3]
+    for part in context.keys() & {"body", "furo_navigation_tree"}:
+        context[part] = context[part].replace('role="heading">', 'role="heading" aria-level="2">')
 
 
 def _link_images(app: Sphinx, page: nodes.document) -> None:
@@ -68,3 +110,6 @@ def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_inline_math, None), (_block_math, None))
     app.connect("autodoc-process-docstring", _docstring_as_plain_text)
     app.connect("doctree-read", _link_images)
+    app.connect("doctree-read", _index_glossary)
+    app.connect("doctree-read", _keep_stops_with_formulas)
+    app.connect("html-page-context", _level_captions, priority=900)
