@@ -71,7 +71,10 @@ class Scores(Result):
                 verb = "differs" if len(found) == 1 else "differ"
                 whom = "" if len(self.slices) == 2 else " from the rest"
                 sentences.append(f"In {metric}, {listing(found)} {verb}{whom} by more than luck.")
-        if len(self.slices) > 1 and not self.differing:
+        compared = any(
+            sum(not each.why_none for each in found) > 1 for found in self.intervals.values()
+        )
+        if compared and not self.differing:
             sentences.append("No slice differs by more than luck, allowing for their number.")
         return sentences + self._gaps()
 

@@ -26,11 +26,15 @@ ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?([T ].*)?")
 
 
 class Related(NamedTuple):
-    """`values` has each row's group or, for a date, its time."""
+    """`values` has each row's group or, for a date, its time.
+
+    It is `doubtful` if a few times are shared by unrelated rows, as cars share a model year.
+    """
 
     kind: Literal["identifier", "traits", "near copies", "date"]
     columns: list[str]
     values: Array
+    doubtful: bool = False
 
 
 def groups_in(table: pd.DataFrame, y: Array) -> Iterator[Related]:
@@ -60,7 +64,15 @@ def times_in(table: pd.DataFrame) -> Iterator[Related]:
     for name, column in table.items():
         times = as_times(str(name), column)
         if times is not None and times.nunique() >= FEWEST_TIMES and times.isna().mean() < 0.1:
-            yield Related("date", [str(name)], times.fillna(times.min()).to_numpy())
+            values = times.fillna(times.min())
+            doubtful = times.nunique() < 2 * FEWEST_TIMES and not _is_panel(table, _codes(values))
+            yield Related("date", [str(name)], values.to_numpy(), doubtful)
+
+
+def _is_panel(table: pd.DataFrame, times: Indices) -> bool:
+    """Whether some column names things that come back, at most once at each time."""
+    series = (_codes(column) for _, column in table.items() if column.dtype.kind != "f")
+    return any(_pairs(each) > len(each) and not _pairs(crossed(each, times)) for each in series)
 
 
 def as_times(name: str, column: pd.Series[Any]) -> pd.Series[Any] | None:

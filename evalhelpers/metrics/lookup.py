@@ -1,7 +1,7 @@
 """Any way of naming a metric becomes one `Metric`."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, TypeAlias, get_args
@@ -16,7 +16,7 @@ from evalhelpers.metrics.definition import Metric
 from evalhelpers.results import show_setting
 
 MetricLike: TypeAlias = Callable[..., float] | str | Metric
-MetricsLike: TypeAlias = MetricLike | Sequence[MetricLike]
+MetricsLike: TypeAlias = MetricLike | Sequence[MetricLike] | Mapping[str, MetricLike]
 
 # An undeclared function says what it needs by a word in the name of its second argument.
 _NEEDS_BY_WORD = {"prob": "probability", "score": "score", "decision": "decision"}
@@ -65,6 +65,9 @@ def resolve(metric: MetricLike, higher_is_better: bool | None = None) -> Metric:
 
 def resolve_all(metrics: MetricsLike, higher_is_better: bool | None = None) -> list[Metric]:
     """One metric or several, each with a name of its own. The direction is that of the first."""
+    if isinstance(metrics, Mapping):  # scikit-learn's way to give them names of your own.
+        found = resolve_all(list(metrics.values()), higher_is_better)
+        return [replace(each, name=str(name)) for name, each in zip(metrics, found, strict=True)]
     if not isinstance(metrics, list | tuple):
         return [resolve(metrics, higher_is_better)]  # type: ignore[arg-type]
     if not metrics:

@@ -130,8 +130,11 @@ def roc_auc(y_true: ArrayLike, score: ArrayLike, *, positive: Label | None = Non
     areas = []
     for label, positives, negatives in _each_against_the_rest(y_true, score, positive):
         if not len(positives) or not len(negatives):
-            amount = "every" if len(positives) else "no"
-            return undefined(f"ROC AUC is undefined: {amount} row is of one class, {label!r}.")
+            side = "all" if len(positives) else "none"
+            return undefined(
+                f"ROC AUC is undefined: it sets one class, {label!r}, against the rest, and "
+                f"{side} of the rows are in it."
+            )
         below = negatives.searchsorted(positives, side="left").sum()
         below_or_tied = negatives.searchsorted(positives, side="right").sum()
         areas.append((below + below_or_tied) / 2 / len(positives) / len(negatives))

@@ -24,6 +24,10 @@ def _spans(
     estimate, low, high = np.reshape(found, (-1, 3)).T
     ax.hlines(rows, low, high, color=colour, linewidth=2.2)
     ax.plot(estimate, rows, marker, color=colour, markersize=8)
+    # A bare dot would look like the surest of all.
+    for x, row in np.column_stack([estimate, rows])[np.isnan(low) & np.isfinite(estimate)]:
+        ax.plot(x, row, marker, color="white", markersize=5)
+        note(ax, x, row - 0.2, "no interval", colour=GREY, ha="center", fontsize=10)
 
 
 def _names(names: Sequence[object]) -> list[str]:

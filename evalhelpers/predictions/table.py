@@ -140,7 +140,7 @@ class Predictions(Result):
     ) -> float | dict[str, float]:
         """A metric's score on these rows: accuracy or MSE if none is given. A list gives a dict."""
         found = {each.metric.name: each(self.answers) for each in self.scorers(metric, positive)}
-        return found if isinstance(metric, list | tuple) else found.popitem()[1]
+        return found if isinstance(metric, list | tuple | dict) else found.popitem()[1]
 
     def scorers(self, metrics: MetricsLike | None, positive: Label | None = None) -> list[Scorer]:
         """:meta private:"""

@@ -23,7 +23,12 @@ def diagnosed(
     last = [
         each for each in rivals if each.name.startswith(LAST_VALUE) and each.verdict != "better"
     ]
-    # It counts as a match only if the last value has most of the model's lead over the constant.
+    # With no interval to go by, a wide lead is not called a tie.
+    last = [
+        each
+        for each in last
+        if not each.gap.why_none or each.lead[0] < abs(each.gap.score_b - scale.perfect) / 10
+    ]
     if last and last[0].lead[0] < rivals[0].lead[0] / 4 and rivals[0].lead[0] > 0:
         text = f"It shows no skill at forecasting, beyond repeating {last[0].name}. {advice}"
     elif _has_signal(curve, training, rivals[0]):

@@ -22,7 +22,7 @@ from evalhelpers.splitting.leak_checks import Leak
 from evalhelpers.splitting.parts import rows_of
 
 # The cautious split's error must be larger by this share of itself, and of a constant's error,
-RELATIVE, ABSOLUTE = 0.05, 0.02
+RELATIVE, RELATIVE_IF_DOUBTFUL, ABSOLUTE = 0.05, 0.25, 0.02
 # and by more than luck, unless the target plainly follows on from one time to the next.
 LEVEL, FOLLOWS_ON = 0.99, 0.6
 BLOCKS, LATE_BLOCKS = 8, 3
@@ -64,7 +64,8 @@ def _trial(training: Training, related: Related) -> Trial | None:
     shuffled = training.cv.predictions.take(cautious.row)  # The very same rows.
     scores = shuffled.score(task.in_folds), cautious.score(task.in_folds)
     errors = np.abs(np.array([scores[0], training.scale.validation]) - training.scale.perfect)
-    if not task.gain(scores[0] - scores[1]) > max(RELATIVE * errors[0], ABSOLUTE * errors[1]):
+    relative = RELATIVE_IF_DOUBTFUL if related.doubtful else RELATIVE
+    if not task.gain(scores[0] - scores[1]) > max(relative * errors[0], ABSOLUTE * errors[1]):
         return None
     # Metrics whose tests are quick, and are not thrown by a few large errors.
     ranks = len(task.classes) == 2 and shuffled.answers.scores

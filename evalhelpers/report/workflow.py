@@ -70,6 +70,7 @@ def evaluate(
     'better'
     """
     seed = random_seed(seed)
+    model = getattr(model, "predictions", model) if X is None else model
     if isinstance(model, Predictions | Mapping):
         looks = _named_predictions(
             model, others_given=any(each is not None for each in (X, y, grid))

@@ -77,6 +77,16 @@ class Part:
         part._origin, part._order = self._origin.take(chosen), self._order
         return part
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._dependence.kind:  # Its X and y are new objects.
+            remember(self._origin, self.X, self.y)
+
+    def __copy__(self) -> Part:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
     def __len__(self) -> int:
         return len(self.y)
 
@@ -100,7 +110,7 @@ class Part:
                 if known.needs == "model"
                 else scorer(look.answers)
             )
-        return found if isinstance(metric, list | tuple) else found.popitem()[1]
+        return found if isinstance(metric, list | tuple | dict) else found.popitem()[1]
 
     def predict(self, model: Model, *, positive: Label | None = None) -> Predictions:
         """A fitted model's predictions for these rows, beside the truth."""

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Labels, labels, looks_like_classes
 from evalhelpers.inputs.options import random_seed, row_count, without_sample_weights
-from evalhelpers.inputs.tables import Table, named_column
+from evalhelpers.inputs.tables import Table, named_column, take
 from evalhelpers.inputs.vectors import Indices, is_number, same_rows, vector
 from evalhelpers.leaks.copies import Copies
 from evalhelpers.predictions.dependence import Column
@@ -31,6 +31,7 @@ class Split(Result):
     test: SealedPart
     method: str
     _dealt: tuple[Part, dict[str, Indices]]
+    _rejoined: object = None
 
     def frame(self) -> pd.DataFrame:
         parts = {"train": self.train, "validation": self.validation, "test": self.test}
@@ -82,17 +83,23 @@ def split(
     for name in sizes:
         copies.watch(rows["train"], rows[name])
     copies.report()
+    not_test = np.concatenate([chosen for name, chosen in rows.items() if name != "test"])
+    rejoined = take(data.y, not_test) if validation is not None else None
+    if rejoined is not None:  # They are often put together again, for the last fit.
+        remember(
+            Origin(data._dependence.take(not_test), "train", not_test, len(data)), None, rejoined
+        )
     parts = {name: _part(data, name, chosen) for name, chosen in rows.items()}
     train = rows["train"]
     if hasattr(data.X, "iloc"):
         data.X = data.X.copy(deep=False)  # It no longer follows the user's changes.
-    not_test = np.concatenate([chosen for name, chosen in rows.items() if name != "test"])
     return Split(
         parts["train"],
         HeldOutPart(parts["validation"], data.X, train, train) if "validation" in parts else None,
         SealedPart(HeldOutPart(parts["test"], data.X, train, not_test)),
         method,
         (data, rows),
+        rejoined,
     )
 
 

@@ -1,6 +1,7 @@
 """A part's groups or times hold for whatever is done with it next."""
 
 import gc
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -158,3 +159,13 @@ def test_grouped_folds_balance_classes_as_well_as_scikit_learns(count, classes):
 
     ours, theirs = np.mean([imbalance(seed) for seed in range(5)], axis=0)
     assert ours < 1.1 * theirs + 0.001
+
+
+def test_groups_survive_pickling_and_rejoining(patients):
+    parts = pickle.loads(pickle.dumps(eh.split(*patients, groups="patient")))
+    assert eh.cross_validate(NEAREST, parts.train.X, parts.train.y).mean < 0.65
+    parts = eh.split(*patients, groups="patient", validation=0.2, seed=1)
+    both = parts.train, parts.validation
+    for join in pd.concat, np.concatenate:
+        X, y = join([each.X for each in both]), join([each.y for each in both])
+        assert eh.cross_validate(NEAREST, X, y).mean < 0.65

@@ -48,6 +48,7 @@ def test_searches_and_curves_choose_by_the_first_metric_and_show_the_rest(quanti
 
 def test_two_metrics_of_one_name_are_both_kept():
     look = eh.Predictions([1, 1, 0], [1, 0, 0])
+    assert look.score({"found": eh.recall, "sure": "precision"}) == {"found": 0.5, "sure": 1}
     assert look.score([eh.recall, partial(eh.recall, positive=0)]) == {
         "recall": 0.5,
         "recall (2)": 1,
