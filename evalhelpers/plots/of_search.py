@@ -78,12 +78,17 @@ def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None) -> Non
     ]
     means = np.full((len(rows), len(columns)), np.nan)
     means[tuple(np.transpose(places))] = np.where(np.isfinite(found.means), found.means, np.nan)
-    gains = means if found.metric.higher_is_better else -means
-    # The worst quarter share the palest shade, or one hopeless cell would flatten all the rest.
-    floor, top = np.nanquantile(gains, [0.25, 1], method="lower")
-    shade = np.clip((gains - floor) / ((top - floor) or 1), 0, 1)
+    sign = 1 if found.metric.higher_is_better else -1
+    gains = sign * means
+    # The worst quarter get a fixed part of the scale, or one hopeless cell would flatten the rest.
+    stops = np.unique(np.nanquantile(gains, [0, 0.25, 1], method="lower"))
+    shades = {1: [0.0], 2: [0.0, 1.0], 3: [0.0, 0.4, 1.0]}[len(stops)]
+    shade = np.where(np.isnan(gains), np.nan, np.interp(gains, stops, shades))
     dress(ax, column_name, row_name)
     marks.cells(ax, shade, lambda row, column: show(means[row, column]), rows, columns)
+    key = ax.figure.colorbar(ax.images[-1], ax=ax, label=found.metric.name, pad=0.02)
+    key.set_ticks(shades, labels=[show(sign * stop) for stop in stops])
+    key.ax.set_ylim(0, 1)
     outlined = outlined or found.leaders
     for place in outlined:
         row, column = places[place]

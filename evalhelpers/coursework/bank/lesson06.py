@@ -134,7 +134,7 @@ NO_ALARMS = Function(
         "Try `tp=0, fn=2, fp=0` on paper. Which of the two scores divides by zero?",
         "Guard the precision with an `if`. Compute F1 from the counts, and it needs no guard.",
     ),
-    why="A silent detector has no precision, but it has missed everything, so its F1 is 0.",
+    why="A silent detector has no precision, but it has found nothing, so its F1 is 0.",
 )
 
 
@@ -173,8 +173,8 @@ F_BETA = Function(
         Mistake(
             "does not square beta",
             lambda tp, fn, fp, beta: tilted_f(tp, fn, fp, beta**0.5),
-            "Your score leans the right way, but too little. At β = 2 it counts a miss as only "
-            "two false alarms.",
+            "Your score leans the right way, but too little. At β = 2 it counts a false negative "
+            "as only two false positives.",
         ),
         Mistake(
             "squares one plus beta",
@@ -191,5 +191,76 @@ F_BETA = Function(
         "F1 is 2 TP over 2 TP + FN + FP. The 2 is the weights of FN and FP, added together.",
         "Give `fn` the weight `beta**2` and `fp` the weight 1. Their sum replaces each 2.",
     ),
-    why="A miss counts as β² false alarms, so a large β leans towards recall.",
+    why="A false negative counts as β² false positives, so a large β leans towards recall.",
+)
+
+
+def screening_scores(y_true: Any, y_pred: Any, positive: Any) -> Any:
+    from sklearn.metrics import fbeta_score, precision_score, recall_score
+
+    return (
+        precision_score(y_true, y_pred, pos_label=positive),
+        recall_score(y_true, y_pred, pos_label=positive),
+        fbeta_score(y_true, y_pred, beta=2, pos_label=positive),
+    )
+
+
+def _screenings() -> Iterator[tuple[Any, Any, Any]]:
+    for positive, negative, counts in (
+        (1, 0, (1, 1, 3, 2)),
+        (0, 1, (3, 2, 1, 7)),
+        ("ill", "well", (2, 1, 4, 5)),
+        (0, 1, (2, 5, 1, 9)),
+        ("spam", "not spam", (6, 1, 5, 12)),
+    ):
+        actual = np.repeat([positive, positive, negative, negative], counts)
+        yield actual, np.repeat([positive, negative, positive, negative], counts), positive
+
+
+def _with_beta(y: Any, said: Any, positive: Any, beta: float) -> Any:
+    p, r, _ = screening_scores(y, said, positive)
+    return p, r, (1 + beta**2) * p * r / (beta**2 * p + r)
+
+
+SCORES_IN_SCIKIT_LEARN = Function(
+    name="scores-in-scikit-learn",
+    title="three scores in scikit-learn",
+    section="In scikit-learn",
+    question="With functions from `sklearn.metrics`, return the precision, the recall and the F2 "
+    "of the class `positive`, in that order.",
+    reference=screening_scores,
+    cases=_screenings,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "assumes that the positive class is 1",
+            lambda y, said, _: screening_scores(y, said, 1),
+            "scikit-learn looks for the label 1 unless each call is told otherwise.",
+        ),
+        Mistake(
+            "passes the predictions first",
+            lambda y, said, positive: screening_scores(said, y, positive),
+            "Your false positives and false negatives have changed places. Which labels go first?",
+        ),
+        Mistake(
+            "ignores beta",
+            lambda y, said, positive: _with_beta(y, said, positive, 1),
+            "Your third score is F1. Another function has the dial.",
+        ),
+        Mistake(
+            "inverts beta",
+            lambda y, said, positive: _with_beta(y, said, positive, 0.5),
+            "Your third score is F0.5, which leans to precision.",
+        ),
+        Mistake(
+            "averages over the classes",
+            lambda y, said, _: np.mean([screening_scores(y, said, each) for each in set(y)], 0),
+            "Those are macro averages over both classes. The question is about one class.",
+        ),
+    ],
+    hints=(
+        "Import `fbeta_score` too. Each of the three calls must be told which class you mean.",
+        "The last is `fbeta_score(y_true, y_pred, beta=2, pos_label=positive)`.",
+    ),
+    why="With `pos_label`, the same code is right for text, for 1 and for 0.",
 )

@@ -78,9 +78,9 @@ THREE_TERMS = Value(
     name="three-terms",
     title="the three terms by hand",
     section="Seeing bias and variance",
-    question="At one value of $x$ the truth is 10, and readings have noise of typical size 2. Four "
-    "refits of a model predict 9, 9, 17 and 17 there. Work out the bias², the variance and the "
-    "noise as above. What is the expected squared error on a new reading?",
+    question="At one value of $x$ the truth is 10, and readings have noise of standard deviation 2. "
+    "Four refits of a model predict 9, 9, 17 and 17 there. Work out the bias², the variance "
+    "and the noise as above. What is the expected squared error on a new reading?",
     reference=_expected_error,
     mistakes=[
         Mistake(
@@ -91,7 +91,7 @@ THREE_TERMS = Value(
         Mistake(
             "does not square the noise",
             lambda: 3**2 + 4**2 + 2,
-            "You added the size of the noise, but every term is a squared distance.",
+            "You added the noise's standard deviation, but every term is a squared distance.",
         ),
         Mistake(
             "does not square the bias",
@@ -156,6 +156,66 @@ CALM_THE_CURVE = Value(
         "You need one call of `eh.bias_variance`, on the same `X` and `y` as before.",
         "Pass it `eh.polynomial_regression(8, lam=1)`, and read `.variance` from the result.",
     ),
-    why="A small penalty removed nearly all the variance, and bias² + noise hardly moved. "
+    why="A small penalty removed about half the variance, and bias² + noise hardly moved. "
     "Try `lam=1000` to see the price of too much.",
+)
+
+
+def learning_errors(model: Any, X: Any, y: Any, sizes: Any, split: Any) -> Any:
+    from sklearn.model_selection import learning_curve
+
+    _, on_train, held_out = learning_curve(model, X, y, train_sizes=sizes, cv=split)
+    return 1 - on_train.mean(axis=1), 1 - held_out.mean(axis=1)
+
+
+def _curves() -> Iterator[tuple[Any, ...]]:
+    from sklearn.model_selection import StratifiedShuffleSplit
+    from sklearn.tree import DecisionTreeClassifier
+
+    for seed, sizes in enumerate(([10, 40], [10, 20, 40], [12, 24, 36, 48])):
+        points = eh.make_points(80, boundary="parabola", noise=0.5, seed=seed)
+        split = StratifiedShuffleSplit(n_splits=1, test_size=30, random_state=0)
+        model = DecisionTreeClassifier(max_depth=2, random_state=0)
+        yield model, points.X.to_numpy(), points.y.to_numpy(dtype=str), sizes, split
+
+
+LEARNING_CURVE_IN_SCIKIT_LEARN = Function(
+    name="learning-curve-in-scikit-learn",
+    title="a learning curve in scikit-learn",
+    section="In scikit-learn",
+    question="Import `learning_curve` from `sklearn.model_selection`. For the classifier `model`, "
+    "return two arrays of misclassification rates, with one for each of the `sizes`: training "
+    "first, then held-out.",
+    reference=learning_errors,
+    cases=_curves,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "gives accuracy for error",
+            lambda *given: 1 - np.array(learning_errors(*given)),
+            "Those are accuracies. scikit-learn's scores are higher for better.",
+        ),
+        Mistake(
+            "swaps training and held-out errors",
+            lambda *given: learning_errors(*given)[::-1],
+            "Your two arrays have changed places. The training scores come before the others.",
+        ),
+        Mistake(
+            "leaves out the split",
+            lambda model, X, y, sizes, _: learning_errors(model, X, y, sizes, None),
+            "Without `cv=`, scikit-learn holds out rows of its own choosing.",
+        ),
+        Mistake(
+            "leaves out the sizes",
+            lambda model, X, y, _, split: learning_errors(
+                model, X, y, np.linspace(0.1, 1, 5), split
+            ),
+            "Those are the errors at scikit-learn's own five sizes. It was not told yours.",
+        ),
+    ],
+    hints=(
+        "Unpack three results, and leave the first. Are the other two errors, or accuracies?",
+        "Pass `train_sizes=sizes, cv=split`. Each array of errors is `1 - scores.mean(axis=1)`.",
+    ),
+    why="Plot the two against `sizes`, and the gap says whether more rows are worth collecting.",
 )

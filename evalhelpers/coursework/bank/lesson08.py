@@ -205,7 +205,8 @@ STRATIFIED_FOLDS = Function(
     section="Folds for classes",
     question="`labels` is an array with two or more classes. Return a list of `k` folds, each "
     "holding only the positions of its held-out rows. Every row must be in exactly one fold, and "
-    "no fold may have two more of any class than another fold has.",
+    "no fold may have two more of any class than another fold has. (`np.argsort(labels)` lists "
+    "the positions class by class.)",
     reference=stratified_folds,
     cases=_labels_and_k,
     view=_class_balance,
@@ -230,7 +231,7 @@ STRATIFIED_FOLDS = Function(
     ],
     hints=(
         "Sort a pack of cards by suit and deal it round the table. What does each player get?",
-        "`np.argsort(labels)` gives the positions class by class. `[start::k]` takes every k-th.",
+        "`np.argsort(labels)[start::k]` takes every k-th position, from `start` onwards.",
     ),
     why="Each fold is a small copy of the whole, so each has some of the rare class to find.",
 )
@@ -280,6 +281,85 @@ PATIENT_FOLDS = Function(
         "Cut `np.unique(patients)` into `k` groups. `np.flatnonzero(np.isin(patients, group))` "
         "gives the positions for one.",
     ),
-    why="Each round is now scored on strangers, as in real use. `groups=` does this for you in "
-    "`eh.cross_validate`.",
+    why="Each round is now scored on strangers, as in real use. `groups=` does this in "
+    "`eh.cross_validate`, and `GroupKFold` in scikit-learn.",
+)
+
+
+def cross_validated_mae(model: Any, X: Any, y: Any) -> Any:
+    from sklearn.model_selection import KFold, cross_val_score
+
+    folds = KFold(5, shuffle=True, random_state=0)
+    return -cross_val_score(model, X, y, cv=folds, scoring="neg_mean_absolute_error").mean()
+
+
+def _sorted_tables() -> Iterator[tuple[Any, Any, Any]]:
+    from sklearn.linear_model import LinearRegression, Ridge
+
+    random = np.random.default_rng(0)
+    for rows, model in ((10, LinearRegression()), (20, Ridge()), (30, LinearRegression())):
+        x = np.arange(rows, dtype=float)
+        yield model, x.reshape(rows, 1), (x**2 + random.normal(0, 3, rows)).round()
+
+
+def _fold_scores(
+    model: Any, X: Any, y: Any, scoring: str | None = "neg_mean_absolute_error", seed: Any = 0
+) -> Any:
+    from sklearn.model_selection import KFold, cross_val_score
+
+    folds = KFold(5, shuffle=seed is not None, random_state=seed)
+    return cross_val_score(model, X, y, cv=folds, scoring=scoring)
+
+
+FOLDS_IN_SCIKIT_LEARN = Function(
+    name="folds-in-scikit-learn",
+    title="folds in scikit-learn",
+    section="In scikit-learn",
+    question="Return the mean absolute error of `model`, averaged over five folds that are "
+    "shuffled with `random_state=0`. The score's name follows the pattern of the MSE's.",
+    reference=cross_validated_mae,
+    cases=_sorted_tables,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "keeps a negated error",
+            lambda model, X, y: _fold_scores(model, X, y).mean(),
+            "Your error is below zero. The minus sign is only there so that higher is better.",
+        ),
+        Mistake(
+            "does not shuffle the folds",
+            lambda model, X, y: -_fold_scores(model, X, y, seed=None).mean(),
+            "Your folds are not shuffled, and these rows are sorted.",
+        ),
+        Mistake(
+            "neither shuffles nor negates",
+            lambda model, X, y: _fold_scores(model, X, y, seed=None).mean(),
+            "Your folds are not shuffled, and your error still has its minus sign.",
+        ),
+        Mistake(
+            "leaves the default score",
+            lambda model, X, y: _fold_scores(model, X, y, None).mean(),
+            "That is R², which a regression is scored by unless you ask for something else.",
+        ),
+        Mistake(
+            "negates the default score",
+            lambda model, X, y: -_fold_scores(model, X, y, None).mean(),
+            "That is minus R². A regression is scored by R² unless you ask for something else.",
+        ),
+        Mistake(
+            "gives MSE for MAE",
+            lambda model, X, y: -_fold_scores(model, X, y, "neg_mean_squared_error").mean(),
+            "That is the mean squared error. The question asks for the absolute one.",
+        ),
+        Mistake(
+            "does not average the folds",
+            lambda model, X, y: -_fold_scores(model, X, y),
+            "Those are the five folds' errors. One step is left.",
+        ),
+    ],
+    hints=(
+        "`cross_val_score` needs two things from you: `cv=` and `scoring=`.",
+        'Pass a shuffled `KFold` and `"neg_mean_absolute_error"`. Negate the mean of the result.',
+    ),
+    why="You chose the folds and the score yourself, and left neither to a default.",
 )

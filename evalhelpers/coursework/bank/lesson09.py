@@ -1,6 +1,11 @@
 """Grid search."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,31 +32,31 @@ SCALE_BY_HAND = Function(
     section="Two hyperparameters: a grid",
     question="Do the scaler's job for one round. `X_train` and `X_held_out` are arrays with a "
     "column for each feature. Return the held-out rows, scaled as the pipeline would scale them. "
-    "A column's spread is its `np.std`, and `axis=0` gives a result for each column.",
+    "`np.std` is the standard deviation, and `axis=0` gives a result for each column.",
     reference=scale_held_out,
     cases=_tables,
     mistakes=[
         Mistake(
             "preprocesses before splitting",
             lambda train, held_out: scale_held_out(np.vstack([train, held_out]), held_out),
-            "Your means and spreads come from all the rows together, so the held-out rows have "
-            "had a part in the fitting.",
+            "Your means and standard deviations come from all the rows together, so the held-out "
+            "rows have had a part in the fitting.",
         ),
         Mistake(
             "refits the scaler on held-out rows",
             lambda _, held_out: scale_held_out(held_out, held_out),
-            "You scaled the held-out rows by their own means and spreads, so a number no longer "
-            "means what it meant in training.",
+            "You scaled the held-out rows by their own means and standard deviations, so a "
+            "number no longer means what it meant in training.",
         ),
         Mistake(
             "scales all features together",
             lambda train, held_out: scale_held_out(train.ravel(), held_out),
-            "You used one mean and one spread for the whole table. Each feature needs its own.",
+            "You used one mean and standard deviation for all features. Each needs its own.",
         ),
         Mistake(
             "divides by the variance",
             lambda train, held_out: scale_held_out(train, held_out) / train.std(axis=0),
-            "You divided by the square of the spread.",
+            "You divided by the variance, which is the square of the standard deviation.",
         ),
         Mistake(
             "returns the training rows",
@@ -231,4 +236,269 @@ MINUS_SIGN = Function(
         "`np.argmax(scores)` finds the first of the best. Change the sign of that score.",
     ),
     why="The minus sign is only there so that higher is better. Take it off before you report.",
+)
+
+
+def evaluate_file(path: str, target: str, positive: str) -> Any:
+    import pandas as pd
+    from sklearn.compose import make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import f1_score, make_scorer
+    from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    table = pd.read_csv(path).dropna(subset=[target])
+    X, y = table.drop(columns=[target, "id"]), table[target]
+    X_train, X_test, y_train, y_test = train_test_split(
+        X, y, test_size=0.25, stratify=y, random_state=0
+    )
+    numbers = X.select_dtypes("number").columns
+    prepare = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
+        (OneHotEncoder(handle_unknown="ignore"), X.columns.drop(numbers)),
+    )
+    search = GridSearchCV(
+        make_pipeline(prepare, LogisticRegression()),
+        {"logisticregression__C": [0.1, 1, 10]},
+        scoring=make_scorer(f1_score, pos_label=positive),
+        cv=StratifiedKFold(4, shuffle=True, random_state=0),
+    )
+    search.fit(X_train, y_train)
+    return search, search.score(X_test, y_test)
+
+
+@cache
+def _folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="evalhelpers-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def _files() -> Iterator[tuple[str, str, str]]:
+    """Two invented tables. Each positive label sorts last, so coding it as 1 splits alike."""
+    import pandas as pd
+
+    for seed, (name, columns, kinds, labels) in enumerate(
+        (
+            ("members", "age visits plan outcome", "basic family student", ("kept", "lost")),
+            ("loans", "income debt purpose status", "car home study", ("paid", "unpaid")),
+        )
+    ):
+        random, rows = np.random.default_rng(seed), 240
+        first, second, text, target = columns.split()
+        a, b, noise = random.normal(size=(3, rows))
+        kind = random.integers(3, size=rows)
+        table = pd.DataFrame(
+            {
+                first: (45 + 9 * a).round(),
+                second: (20 + 5 * b).round(),
+                text: np.array(kinds.split())[kind],
+                target: np.where(b - a + 1.5 * kind + 1.5 * noise > 2.5, labels[1], labels[0]),
+            }
+        )
+        table = table.mask(random.random(table.shape) < [0.15, 0.05, 0.05, 0.02])
+        path = _folder() / f"{name}.csv"
+        table.to_csv(path, index_label="id")
+        yield str(path), target, labels[1]
+
+
+def _split(X: Any, y: Any, *, stratify: bool = True) -> Any:
+    from sklearn.model_selection import train_test_split
+
+    return train_test_split(X, y, test_size=0.25, stratify=y if stratify else None, random_state=0)
+
+
+# Many workflows are right, so a student's is reduced to the first rule that it breaks.
+def _first_fault(result: Any, path: str, target: str, positive: str) -> str:
+    search, score = result.values() if isinstance(result, dict) else result
+    if not hasattr(search, "best_estimator_") or not isinstance(score, float | int):
+        return "something other than a fitted search and then a score"
+    return _fault_in_search(search, score, path, target, positive)
+
+
+@lru_cache(maxsize=32)  # Each wrong answer is compared with the same known mistakes.
+def _fault_in_search(search: Any, score: float, path: str, target: str, positive: str) -> str:
+    import pandas as pd
+
+    model = search.best_estimator_
+    table = pd.read_csv(path).dropna(subset=[target])
+    y = model.classes_[(table[target] == positive).to_numpy(dtype=int)]
+    try:
+        X = table[list(getattr(model, "feature_names_in_", table.columns.drop([target, "id"])))]
+        model.predict(X)
+    except (KeyError, TypeError, ValueError):
+        return "a model that cannot take the file's raw rows"
+    return (
+        _fault_in_columns(model, X, target, table.select_dtypes(exclude="number").columns)
+        or _fault_in_rows(model, X, y)
+        or _fault_in_scores(search, score, X, y)
+        or "a workflow that keeps every rule"
+    )
+
+
+def _alike(first: Any, second: Any) -> bool:
+    return bool(np.allclose(first, second, atol=0.005))
+
+
+def _fault_in_columns(model: Any, X: Any, target: str, text: Any) -> str | None:
+    def uses(column: str) -> bool:
+        if column not in X:
+            return False
+        scrambled = X.assign(**{column: X[column].to_numpy()[::-1]})
+        return not np.allclose(model.decision_function(X), model.decision_function(scrambled))
+
+    if uses(target):
+        return "a model that reads the target"
+    if uses("id"):
+        return "a model that reads the id"
+    return None if all(map(uses, text.drop(target))) else "a model that ignores the text column"
+
+
+def _fault_in_rows(model: Any, X: Any, y: Any) -> str | None:
+    from sklearn.base import clone
+
+    def was_fitted_on(rows: Any, labels: Any) -> bool:
+        refitted = clone(model).fit(rows, labels)
+        return _alike(refitted.decision_function(X), model.decision_function(X))
+
+    X_train, _, y_train, _ = _split(X, y)
+    if was_fitted_on(X_train, y_train):
+        return None
+    return f"a model fitted on {'all the' if was_fitted_on(X, y) else 'other'} rows"
+
+
+def _fault_in_scores(search: Any, score: float, X: Any, y: Any) -> str | None:
+    from sklearn.metrics import f1_score
+
+    X_train, X_test, y_train, y_test = _split(X, y)
+    f1 = partial(f1_score, pos_label=search.classes_[1])
+    on_train, on_test = f1(y_train, search.predict(X_train)), f1(y_test, search.predict(X_test))
+    if np.isnan(search.best_score_):
+        return "a search whose scores are all nan"
+    if not np.isclose(search.score(X_train, y_train), on_train):
+        return "a search by another score than F1"
+    if _alike(score, on_test):
+        return None if len(search.cv_results_["params"]) > 1 else "a search of only one candidate"
+    others = {search.best_score_: "the search's own best score", on_train: "the training F1"}
+    nearest = min(others, key=lambda other: abs(other - score))
+    return others[nearest] if _alike(score, nearest) else "a score that is not the test F1"
+
+
+@cache
+def _slipped(slip: str, path: str, target: str, positive: str) -> Any:
+    """The workflow with one slip in it, and the least search that shows it."""
+    import pandas as pd
+    from sklearn.base import clone
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import f1_score, make_scorer
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    table = pd.read_csv(path).dropna(subset=[target])
+    left_out = {"target": ["id"], "id": [target]}.get(slip, [target, "id"])
+    X, y = table.drop(columns=left_out), table[target]
+    prepare = make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(), StandardScaler()),
+            make_column_selector(dtype_include="number"),
+        ),
+        (
+            "drop" if slip == "text" else OneHotEncoder(handle_unknown="ignore"),
+            make_column_selector(dtype_exclude="number"),
+        ),
+    )
+    if slip == "prepared first":
+        X, prepare = clone(prepare).fit_transform(X), "passthrough"
+    X_train, X_test, y_train, y_test = _split(X, y, stratify=slip != "other rows")
+    f1 = make_scorer(f1_score, pos_label=positive)
+    scoring = {"accuracy": None, "label 1": "f1"}.get(slip, f1)
+    search = GridSearchCV(make_pipeline(prepare, LogisticRegression()), {}, scoring=scoring, cv=2)
+    search.fit(*((X, y) if slip == "all rows" else (X_train, y_train)))
+    reported = {"best score": search.best_score_, "training score": f1(search, X_train, y_train)}
+    return search, reported.get(slip, f1(search, X_test, y_test))
+
+
+WHOLE_WORKFLOW = Function(
+    name="whole-workflow",
+    title="the whole workflow, by yourself",
+    section="From a CSV file",
+    question="The CSV file at `path` has an `id`, numbers, text and blanks, some of them in the "
+    "column `target`. In plain scikit-learn, hold out a quarter, stratified, with "
+    "`random_state=0`. Tune a logistic regression's `C` for the F1 of the label `positive`, "
+    "with all preparation inside the pipeline. Return the fitted search and its test F1.",
+    reference=evaluate_file,
+    cases=_files,
+    view=_first_fault,
+    uses_eh=False,
+    mistakes=[
+        Mistake(
+            "preprocesses outside the pipeline",
+            partial(_slipped, "prepared first"),
+            "Your model cannot take the file's raw rows, so some preparation is outside its "
+            "pipeline. Whatever is learned out there has seen the held-out folds.",
+        ),
+        Mistake(
+            "leaves the target among the features",
+            partial(_slipped, "target"),
+            "The target is still in `X`, so your model reads the answer.",
+        ),
+        Mistake(
+            "takes an identifier for a feature",
+            partial(_slipped, "id"),
+            "Your model uses `id`, which says nothing about a new row.",
+        ),
+        Mistake(
+            "drops the text column",
+            partial(_slipped, "text"),
+            "Your model ignores the text column, which has much to tell it.",
+        ),
+        Mistake(
+            "searches before splitting",
+            partial(_slipped, "all rows"),
+            "The test rows were in your search, so the winner was chosen and fitted with them.",
+        ),
+        Mistake(
+            "trains on other rows",
+            partial(_slipped, "other rows"),
+            "Your model was not fitted on the raw training rows of the split that was asked for. "
+            "Check its size, `stratify` and seed, and that only rows with no label were dropped "
+            "and no blank was filled beforehand.",
+        ),
+        Mistake(
+            "assumes that the positive class is 1",
+            partial(_slipped, "label 1"),
+            "Your search's scores are `nan`, so it just took the first candidate. Does its scorer "
+            "know which label is positive?",
+        ),
+        Mistake(
+            "tunes for another score",
+            partial(_slipped, "accuracy"),
+            "Your search does not choose by the F1 of `positive`. Without `scoring=`, it uses "
+            "accuracy.",
+        ),
+        Mistake(
+            "reports the search's best score",
+            partial(_slipped, "best score"),
+            "That score won the search, so it was picked partly for its luck.",
+        ),
+        Mistake(
+            "scores on training rows",
+            partial(_slipped, "training score"),
+            "You scored the winner on the rows that it was refitted to.",
+        ),
+    ],
+    hints=(
+        "Read, drop the unlabelled rows, make `X` and `y`, and split. Build `prepare` from this "
+        "`X`, then a pipeline, a scorer and a search.",
+        'Search `{"logisticregression__C": [0.1, 1, 10]}` with `scoring=make_scorer(f1_score, '
+        "pos_label=positive)`. Fit on the training rows, and return "
+        "`search, search.score(X_test, y_test)`.",
+    ),
+    why="Everything was learned from the training rows, and the test rows were used once. On a "
+    "file of your own, put a baseline beside that score.",
 )
