@@ -13,6 +13,7 @@ from evalhelpers.results import show, show_setting, show_settings
 from evalhelpers.selection.search import Search
 
 MOST_BARS = 20
+WORST_QUARTERS_SHADE = 0.4
 
 
 @drawing.register
@@ -80,9 +81,13 @@ def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None) -> Non
     means[tuple(np.transpose(places))] = np.where(np.isfinite(found.means), found.means, np.nan)
     sign = 1 if found.metric.higher_is_better else -1
     gains = sign * means
-    # The worst quarter get a fixed part of the scale, or one hopeless cell would flatten the rest.
+    # The worst quarter get only part of the scale, or one hopeless cell would flatten the rest.
     stops = np.unique(np.nanquantile(gains, [0, 0.25, 1], method="lower"))
-    shades = {1: [0.0], 2: [0.0, 1.0], 3: [0.0, 0.4, 1.0]}[len(stops)]
+    shades = (stops - stops[0]) / (np.ptp(stops) or 1)
+    if len(stops) == 3 and shades[1] > WORST_QUARTERS_SHADE:
+        shades[1] = WORST_QUARTERS_SHADE
+    else:
+        stops, shades = stops[[0, -1]], shades[[0, -1]]
     shade = np.where(np.isnan(gains), np.nan, np.interp(gains, stops, shades))
     dress(ax, column_name, row_name)
     marks.cells(ax, shade, lambda row, column: show(means[row, column]), rows, columns)

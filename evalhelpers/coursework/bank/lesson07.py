@@ -78,8 +78,8 @@ THREE_TERMS = Value(
     name="three-terms",
     title="the three terms by hand",
     section="Seeing bias and variance",
-    question="At one value of $x$ the truth is 10, and readings have noise of standard deviation 2. "
-    "Four refits of a model predict 9, 9, 17 and 17 there. Work out the bias², the variance "
+    question="At one value of $x$ the truth is 10, and readings have noise of standard deviation "
+    "2. Four refits of a model predict 9, 9, 17 and 17 there. Work out the bias², the variance "
     "and the noise as above. What is the expected squared error on a new reading?",
     reference=_expected_error,
     mistakes=[

@@ -282,7 +282,7 @@ def _files() -> Iterator[tuple[str, str, str]]:
 
     for seed, (name, columns, kinds, labels) in enumerate(
         (
-            ("members", "age visits plan outcome", "basic family student", ("kept", "lost")),
+            ("members", "age spending plan outcome", "basic family student", ("kept", "lost")),
             ("loans", "income debt purpose status", "car home study", ("paid", "unpaid")),
         )
     ):
@@ -292,8 +292,8 @@ def _files() -> Iterator[tuple[str, str, str]]:
         kind = random.integers(3, size=rows)
         table = pd.DataFrame(
             {
-                first: (45 + 9 * a).round(),
-                second: (20 + 5 * b).round(),
+                first: (45 + 9 * a).round(2),
+                second: (20 + 5 * b).round(2),
                 text: np.array(kinds.split())[kind],
                 target: np.where(b - a + 1.5 * kind + 1.5 * noise > 2.5, labels[1], labels[0]),
             }
@@ -312,10 +312,10 @@ def _split(X: Any, y: Any, *, stratify: bool = True) -> Any:
 
 # Many workflows are right, so a student's is reduced to the first rule that it breaks.
 def _first_fault(result: Any, path: str, target: str, positive: str) -> str:
-    search, score = result.values() if isinstance(result, dict) else result
-    if not hasattr(search, "best_estimator_") or not isinstance(score, float | int):
-        return "something other than a fitted search and then a score"
-    return _fault_in_search(search, score, path, target, positive)
+    match list(result.values()) if isinstance(result, dict) else result:
+        case [search, float(score)] | [float(score), search] if hasattr(search, "best_estimator_"):
+            return _fault_in_search(search, score, path, target, positive)
+    return "something other than a fitted search and a score"
 
 
 @lru_cache(maxsize=32)  # Each wrong answer is compared with the same known mistakes.
@@ -379,11 +379,14 @@ def _fault_in_scores(search: Any, score: float, X: Any, y: Any) -> str | None:
         return "a search whose scores are all nan"
     if not np.isclose(search.score(X_train, y_train), on_train):
         return "a search by another score than F1"
-    if _alike(score, on_test):
-        return None if len(search.cv_results_["params"]) > 1 else "a search of only one candidate"
-    others = {search.best_score_: "the search's own best score", on_train: "the training F1"}
-    nearest = min(others, key=lambda other: abs(other - score))
-    return others[nearest] if _alike(score, nearest) else "a score that is not the test F1"
+    others = {
+        search.best_score_: "the search's own best score",
+        on_train: "the training F1",
+        np.mean(search.predict(X_test) == y_test): "the test accuracy",
+    }
+    if not _alike(score, on_test) or (score != on_test and score in others):
+        return others.get(score, "a score that is not the test F1")
+    return None if len(search.cv_results_["params"]) > 1 else "a search of only one candidate"
 
 
 @cache
@@ -419,7 +422,11 @@ def _slipped(slip: str, path: str, target: str, positive: str) -> Any:
     scoring = {"accuracy": None, "label 1": "f1"}.get(slip, f1)
     search = GridSearchCV(make_pipeline(prepare, LogisticRegression()), {}, scoring=scoring, cv=2)
     search.fit(*((X, y) if slip == "all rows" else (X_train, y_train)))
-    reported = {"best score": search.best_score_, "training score": f1(search, X_train, y_train)}
+    reported = {
+        "best score": search.best_score_,
+        "training score": f1(search, X_train, y_train),
+        "test accuracy": search.best_estimator_.score(X_test, y_test),
+    }
     return search, reported.get(slip, f1(search, X_test, y_test))
 
 
@@ -491,10 +498,22 @@ WHOLE_WORKFLOW = Function(
             partial(_slipped, "training score"),
             "You scored the winner on the rows that it was refitted to.",
         ),
+        Mistake(
+            "reports accuracy for F1",
+            partial(_slipped, "test accuracy"),
+            "That is the test accuracy. A search's `.score` uses its scorer, but a model's does "
+            "not.",
+        ),
+        Mistake(
+            "leaves out the search",
+            lambda *given: _slipped("training score", *given)[1],
+            "Return two things: the search itself, after `fit` has run, and one score.",
+        ),
     ],
     hints=(
         "Read, drop the unlabelled rows, make `X` and `y`, and split. Build `prepare` from this "
-        "`X`, then a pipeline, a scorer and a search.",
+        "`X`, then a pipeline, a scorer and a search. If all its fits fail, give the search "
+        '`error_score="raise"` to see why.',
         'Search `{"logisticregression__C": [0.1, 1, 10]}` with `scoring=make_scorer(f1_score, '
         "pos_label=positive)`. Fit on the training rows, and return "
         "`search, search.score(X_test, y_test)`.",
