@@ -155,7 +155,7 @@ def test_logistic_loss_takes_logits_or_a_column_for_each_class(random):
     ("kind", "metric"),
     [
         *(("two", eh.accuracy), ("two", eh.f1), ("three", "f1_macro"), ("scores", eh.roc_auc)),
-        *(("scores", eh.average_precision), ("quantities", eh.mse)),
+        *(("scores", eh.average_precision), ("quantities", eh.mae)),
         ("quantities", lambda y, said: np.mean(np.abs(y - said))),
     ],
 )
@@ -192,7 +192,7 @@ NEAR, CLASS = Y + np.sin(Y), np.arange(40) % 2
     [
         (eh.max_error, Y, NEAR, {}, "worst miss"),
         (lambda y, f: np.max(np.abs(y - f)), Y, NEAR, {}, "maximum"),
-        (lambda y, f: np.mean(y == f), CLASS, CLASS, {}, "perfect"),
+        (lambda y, f: np.mean(y == f), Y % 3, Y % 3, {}, "perfect"),
         (eh.mse, Y, Y, {}, "perfect"),
         (eh.mse, Y[:5], NEAR[:5], {}, "10 rows"),
         (eh.mae, Y, Y + (Y == 3), {}, "a few rows"),
