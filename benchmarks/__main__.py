@@ -13,6 +13,8 @@ SUITES = [
     "search",
     "ensembles",
     "workflow",
+    "reports",
+    "traps",
     "unmatched",
     "growth",
     "explorers",
