@@ -94,7 +94,7 @@ def _follows_on(y: Array, times: Array) -> bool:
 
 
 def as_leak(trial: Trial, metric: str, *, corrected: bool) -> Leak:
-    kind, columns, values = trial.related
+    kind, columns, values, _ = trial.related
     names, sizes = listing(columns), np.unique(values, return_counts=True)[1]
     together = int(sizes[sizes > 1].sum())
     found, how = {
