@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator, KeysView, Mapping, ValuesView
 from itertools import islice
 from numbers import Number
 from typing import Any
@@ -11,20 +12,59 @@ import numpy as np
 
 MOST_ITEMS = 1_000_000
 MOST_SHOWN = 12
-WRITTEN_NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d+)?\s*%?")
+WRITTEN_NUMBER = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d+)?(e[-+]?\d+)?\s*%?")
+FRACTION = re.compile(r"(-?\d{1,15}) ?/ ?([1-9]\d{0,14})")
+FILLER = {"a", "an", "and", "as", "for", "from", "in", "its", "of", "on", "that", "the", "then"}
 
 
 def plain(answer: Any) -> Any:
     """A new copy made of Python's own numbers, text, lists and dicts."""
     if isinstance(answer, Mapping):
         return {plain(key): plain(value) for key, value in answer.items()}
-    if isinstance(answer, list | tuple | range | Iterator):
+    if isinstance(answer, tuple) and hasattr(answer, "_asdict"):
+        return plain(answer._asdict())
+    if isinstance(answer, list | tuple | range | deque | KeysView | ValuesView | Iterator):
         return [plain(item) for item in islice(answer, MOST_ITEMS)]
     if isinstance(answer, np.generic):
         return answer.item()
+    if hasattr(answer, "toarray") and not isinstance(answer, type):
+        return plain(answer.toarray())
     if hasattr(answer, "__array__") and not isinstance(answer, type):
         return plain(np.asarray(answer).tolist())
     return answer
+
+
+def with_names(answer: Any) -> Any:
+    """As `plain`, but a pandas Series whose values are named keeps its names."""
+    if type(answer).__name__ == "Series" and answer.index.is_unique:
+        named = answer.to_dict()
+        if named and all(isinstance(name, str) for name in named):
+            return plain(named)
+    return plain(answer)
+
+
+def in_asked_order(named: dict[Any, Any], asked: str) -> list[Any] | None:
+    """The values in the order in which `asked` mentions their names, if it mentions them all.
+
+    >>> in_asked_order({"rec": 2, "best_precision": 1}, "the precision and the recall")
+    [1, 2]
+    """
+    words = [word for word in _words(asked) if word not in FILLER]
+    names = [_words(name) for name in named]
+    places = []
+    for name in names:
+        initials = "".join(word[0] for word in name)
+        own = [word for word in name if sum(word in other for other in names) == 1]
+        exact = [n for n, word in enumerate(words) if word in own or word == initials]
+        begun = [n for n, word in enumerate(words) if word.startswith(tuple(own))]
+        places += (exact or begun)[:1]
+    if len(set(places)) < len(named):
+        return None
+    return [value for _, value in sorted(zip(places, named.values(), strict=True))]
+
+
+def _words(text: object) -> list[str]:
+    return re.findall(r"[^\W_]+", str(text).casefold())
 
 
 def same(given: Any, expected: Any) -> bool:
@@ -39,6 +79,8 @@ def same(given: Any, expected: Any) -> bool:
     if isinstance(expected, list):
         given = list(given.values()) if isinstance(given, dict) else given
         given = given if isinstance(given, list) else [given]
+        if len(given) == 1 < len(expected) and isinstance(given[0], list):
+            given = given[0]
         return len(given) == len(expected) and all(map(same, given, expected))
     if isinstance(given, list) and len(given) == 1:
         return same(given[0], expected)
@@ -49,9 +91,12 @@ def same(given: Any, expected: Any) -> bool:
 
 
 def as_number(given: Any) -> float | None:
-    if isinstance(given, str) and WRITTEN_NUMBER.fullmatch(text := given.strip(" $£€")):
-        digits = text.replace(",", "").removesuffix("%").strip()
-        return float(digits) / (100 if "%" in text else 1) if digits.strip("+-") else None
+    if isinstance(given, str):
+        text = re.sub("[$£€]", "", given).replace("−", "-").strip()
+        if fraction := FRACTION.fullmatch(text):
+            return int(fraction[1]) / int(fraction[2])
+        if WRITTEN_NUMBER.fullmatch(text) and re.match(r"[-+]?\.?\d", text):
+            return float(text.replace(",", "").removesuffix("%")) / (100 if "%" in text else 1)
     if isinstance(given, Number) and not isinstance(given, complex):
         try:
             return float(given)  # type: ignore[arg-type]

@@ -1,43 +1,44 @@
 """Judge an answer, and say what went wrong in it."""
 
-import copy
 import inspect
-import io
 import re
-import sys
 import traceback
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from types import FrameType
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from itertools import permutations
+from typing import Any
 
-from evalhelpers.coursework.answers import as_number, kind_of, plain, same, written
-from evalhelpers.coursework.exercise import Choice, Exercise, Function, Option, Value, lettered
+from evalhelpers.coursework import slips
+from evalhelpers.coursework.answers import (
+    as_number,
+    in_asked_order,
+    kind_of,
+    plain,
+    same,
+    with_names,
+    written,
+)
+from evalhelpers.coursework.exercise import (
+    Choice,
+    Exercise,
+    Function,
+    Mistake,
+    Option,
+    Value,
+    lettered,
+)
 from evalhelpers.coursework.feedback import Feedback
+from evalhelpers.coursework.trials import OTHER_FORM, Run, call, calls_into_eh, viewed
 
 # A known mistake may come with a second slip in an edge case, so it need not explain every result.
 ENOUGH_AGREEMENT = 0.7
-LIBRARY = re.compile(r"evalhelpers\.(?!coursework)")
-
-
-class Run(NamedTuple):
-    """One call: what it returned (and that as it is judged), or how it failed."""
-
-    returned: Any = None
-    judged: Any = None
-    error: BaseException | None = None
-    printed: str = ""
-
-    def agrees_with(self, other: "Run") -> bool:
-        if self.error or other.error:
-            return type(self.error) is type(other.error)
-        return same(self.judged, other.judged)
+# scikit-learn refuses some of the smallest trials, which is no fault of the student's.
+ONE_CLASS = re.compile(r"only one (label|class)", re.IGNORECASE)
+MOST_REORDERED = 4
 
 
 def diagnose(exercise: Exercise, answer: Any, reread: str) -> Feedback:
     """`reread` is the sentence that points to where the idea is taught."""
-    if answer is Ellipsis:
+    if answer is Ellipsis or (isinstance(answer, str) and not answer.strip(". ")):
         return _blank(exercise)
     if isinstance(exercise, Function):
         return _function(exercise, answer, reread)
@@ -50,7 +51,7 @@ def diagnose(exercise: Exercise, answer: Any, reread: str) -> Feedback:
     if isinstance(exercise, Choice):
         return _choice(exercise, plain(answer), reread)
     assert isinstance(exercise, Value)
-    return _value(exercise, plain(answer), reread)
+    return _value(exercise, with_names(answer), reread)
 
 
 def _blank(exercise: Exercise) -> Feedback:
@@ -66,9 +67,9 @@ def chosen_option(options: Sequence[Option], answer: Any) -> Option | None:
         answer = answer[0]
     if not isinstance(answer, str):
         return None
-    typed = answer.replace("`", "").strip().strip("().")
+    typed = re.sub(r"(?i)^option (?=\w$)", "", answer.replace("`", "").strip().strip("().'\""))
     for letter, option in lettered(options):
-        words = option.text.replace("`", "").strip("().")
+        words = option.text.replace("`", "").strip("().'\"")
         if any(same(typed, form) for form in (letter, words, f"{letter}) {words}")):
             return option
     return None
@@ -87,153 +88,192 @@ def _choice(exercise: Choice, answer: Any, reread: str) -> Feedback:
 
 
 def _value(exercise: Value, answer: Any, reread: str) -> Feedback:
-    expected = plain(exercise.reference())
-    if same(answer, expected):
+    expected = with_names(exercise.reference())
+    given = _by_name(answer, expected, exercise)
+    if same(given, expected):
         return Feedback("right", exercise.why)
     for mistake in exercise.mistakes:
-        if same(answer, plain(mistake.wrong())):
+        if same(given, with_names(mistake.wrong())):
             return Feedback("mistake", f"{mistake.says} {reread}", mistake.name)
-    number = as_number(answer)
-    if number and isinstance(expected, float | int) and abs(expected / number - 1) < 0.1:
-        slip = "Look for a small slip, or for rounding too much or too early."
-        return Feedback("wrong", f"`{written(answer)}` is close. {slip}")
-    form = _wrong_form(answer if number is None else number, expected)
-    return Feedback("wrong", f"`{written(answer)}` is not it. {form or reread}")
+    number = as_number(given)
+    advice = _wrong_form(given if number is None else number, expected) or reread
+    if isinstance(expected, float | int):
+        if isinstance(given, list) and given[1:] and all(type(each) is int for each in given):
+            advice += " A comma separates values in Python: write 12500 or 0.5."
+        # Being near proves nothing: a wrong method can land there too.
+        elif number and number % 1 and float(f"{number:.1g}") == number:
+            advice = f"If you rounded, keep two figures or more. {advice}"
+    return Feedback("wrong", f"`{written(answer)}` is not it. {advice}")
+
+
+def _by_name(given: Any, expected: Any, exercise: Exercise) -> Any:
+    """Named values in the order that was asked for, or as written if the names are unknown."""
+    if not isinstance(given, dict):
+        return given
+    if isinstance(expected, dict) and same(dict.fromkeys(given, 0), dict.fromkeys(expected, 0)):
+        return given
+    return _ordered(given, expected, exercise) or list(given.values())
+
+
+def _ordered(given: dict[Any, Any], expected: Any, exercise: Exercise) -> list[Any] | None:
+    if isinstance(expected, dict):
+        return in_asked_order(given, " ".join(map(str, expected)))
+    return in_asked_order(given, re.split(r"(?i)\breturns?\b", exercise.question, maxsplit=1)[-1])
 
 
 def _wrong_form(given: Any, expected: Any) -> str | None:
+    if callable(given):
+        return slips.UNCALLED
     if kind_of(given) != kind_of(expected):
         return f"That is {kind_of(given)}, and the exercise asks for {kind_of(expected)}."
     if (
         isinstance(expected, float)
         and isinstance(given, float | int)
+        and 0 < expected <= 1
         and same(given / 100, expected)
     ):
         return "That looks like a percentage. Give a share between 0 and 1."
     return None
 
 
+class _Trials:
+    """An exercise's cases, and what its reference makes of them."""
+
+    def __init__(self, exercise: Function) -> None:
+        self.exercise, self.cases = exercise, list(exercise.cases())
+        self.arguments = list(inspect.signature(exercise.reference).parameters)
+        with calls_into_eh(exercise) as self.allowed:  # A trial may pass one of our models.
+            self.right = [
+                viewed(call(exercise.reference, case), exercise, case) for case in self.cases
+            ]
+
+    def runs(self, function: Callable[..., Any]) -> list[Run]:
+        runs = []
+        for case, right in zip(self.cases, self.right, strict=True):
+            run = call(function, case)
+            judged = _by_name(run.returned, right.returned, self.exercise)
+            runs.append(viewed(run._replace(judged=judged), self.exercise, case))
+        return runs
+
+    def failed(self, runs: list[Run]) -> list[int]:
+        return [n for n, run in enumerate(runs) if not run.agrees_with(self.right[n])]
+
+    def given(self, trial: int) -> str:
+        pairs = zip(self.arguments, self.cases[trial], strict=True)
+        return f"`{', '.join(f'{name}={written(value)}' for name, value in pairs)}`"
+
+    def nearest_mistake(self, yours: list[Run]) -> tuple[float, Mistake | None]:
+        """With the share that it explains of the trials on which either of the two is wrong."""
+        shares: list[tuple[float, Mistake | None]] = [(0, None)]
+        failed = self.failed(yours)
+        for mistake in self.exercise.mistakes:
+            theirs = self.runs(mistake.wrong)
+            telling = {*failed, *self.failed(theirs)}
+            explained = [n for n in telling if yours[n].agrees_with(theirs[n])]
+            if failed[0] in explained:  # The plainest failure, where no edge case is to blame.
+                shares.append((len(explained) / len(telling), mistake))
+        return max(shares, key=lambda each: each[0])
+
+    def only_names_unknown(self, yours: list[Run]) -> bool:
+        """Whether the right values came in another order, under names that cannot be placed."""
+        first = yours[0].returned
+        if not isinstance(first, dict) or len(first) > MOST_REORDERED:
+            return False
+        return not _ordered(first, self.right[0].returned, self.exercise) and any(
+            all(
+                isinstance(run.returned, dict)
+                and same([run.returned.get(name) for name in order], right.returned)
+                for run, right in zip(yours, self.right, strict=True)
+            )
+            for order in permutations(first)
+        )
+
+
 def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
-    name, wanted = (
-        exercise.reference.__name__,
-        list(inspect.signature(exercise.reference).parameters),
-    )
     if not callable(answer):
+        name = exercise.reference.__name__
         return Feedback(
             "wrong", f"Pass the function itself, as `{name}` with no brackets after it."
         )
-    cases = list(exercise.cases())
-    with _calls_into_eh(exercise) as allowed:  # A trial may pass one of our models.
-        right = _runs(exercise.reference, exercise, cases)
-    with _calls_into_eh(exercise) as called:
-        yours = _runs(answer, exercise, cases)
-    if called - allowed:
+    trials = _Trials(exercise)
+    with calls_into_eh(exercise) as called:
+        yours = trials.runs(answer)
+    if all(run.returned is Ellipsis for run in yours):
+        return _blank(exercise)
+    if called - trials.allowed:
         return Feedback(
             "wrong",
             "Your function calls `eh`. That is a good way to check yourself, but this exercise is "
             f"practice for when you do not have it, so write this one without. {reread}",
         )
-    if all(run.returned is Ellipsis for run in yours):
-        return _blank(exercise)
-    agreement = _agreement(yours, right)
-    if agreement == len(cases):
-        return Feedback("right", f"It passed all {len(cases)} trials. {exercise.why}")
-    matches = [
-        (_agreement(yours, _runs(each.wrong, exercise, cases)), each) for each in exercise.mistakes
-    ]
-    best, mistake = max(matches, key=lambda match: match[0], default=(0, None))
-    if mistake and best > agreement and best >= ENOUGH_AGREEMENT * len(cases):
-        error = next((run.error for run in yours if run.error), None)
-        where = f" {_crash(error, answer, 'one input', wanted)}." if error else ""
-        return Feedback("mistake", f"{mistake.says}{where} {reread}", mistake.name)
-    case, run, expected = next(
-        each for each in zip(cases, yours, right, strict=True) if not each[1].agrees_with(each[2])
-    )
-    given = (
-        "`"
-        + ", ".join(f"{key}={written(value)}" for key, value in zip(wanted, case, strict=True))
-        + "`"
-    )
+    failed = trials.failed(yours)
+    if not failed:
+        return Feedback("right", f"It passed all {len(yours)} trials. {exercise.why}")
+    if trials.only_names_unknown(yours):
+        return Feedback(
+            "wrong",
+            "The right values are there, but under names that the question does not use. Use its "
+            "words, or return the values alone, in the order that it asks for.",
+        )
+    share, mistake = trials.nearest_mistake(yours)
+    unfair = [n for n in failed if ONE_CLASS.search(str(yours[n].error))]
+    if share < 1 and unfair == failed and len(failed) <= len(yours) / 2:
+        return Feedback(
+            "right",
+            f"It passed the {len(yours) - len(failed)} trials that scikit-learn accepts: the rest "
+            f"hold only one class. {exercise.why}",
+        )
+    failed = [n for n in failed if n not in unfair] or failed
+    crashed = next((n for n in failed if yours[n].error), None)
+    # A slip in the code can give the same results as a known mistake, and is then the true cause.
+    found = slips.slips_in(answer)
+    if (
+        mistake
+        and share >= ENOUGH_AGREEMENT
+        and found.keys() <= slips.slips_in(mistake.wrong).keys()
+    ):
+        doubt = "" if share == 1 else "Most of your results, though not all, suggest this. "
+        crash = "" if crashed is None else f" {_crash(yours[crashed], answer, trials, crashed)}"
+        return Feedback("mistake", f"{doubt}{mistake.says}{crash} {reread}", mistake.name)
+    trial, run = failed[0], yours[failed[0]]
+    slip = slips.first_said(found) if found else ""
     if run.error:
-        return Feedback("error", _crash(run.error, answer, given, wanted))
+        meaning = slip if found.keys() - {slips.NO_ARGUMENTS} else slips.explanation(run.error)
+        return Feedback("error", f"{_crash(run, answer, trials, trial)}\n{meaning}".strip())
+    what, advice = _difference(yours, trials.right[trial], trial, answer)
+    return Feedback(
+        "wrong", f"With {trials.given(trial)}, your function {what}. {slip or advice or reread}"
+    )
+
+
+def _difference(yours: list[Run], right: Run, trial: int, answer: Any) -> tuple[str, str | None]:
+    """What the function did on this trial, and what that suggests."""
+    run = yours[trial]
     if run.returned is None:
         cause = "Printing a result does not return it. " if run.printed else ""
-        return Feedback(
-            "wrong",
-            f"With {given}, your function returns `None`. {cause}"
-            f"Look for a missing `return` {_last_line(answer)}",
-        )
-    form = _wrong_form(run.judged, expected.judged)
-    if form and kind_of(run.judged) != kind_of(expected.judged):
-        return Feedback(
-            "wrong",
-            f"With {given}, your function returns `{written(run.returned)}`. {form} "
-            f"Look at what you return {_last_line(answer)}",
-        )
-    if len(cases) > 2 and all(same(each.returned, run.returned) for each in yours):
-        form = "It gives that whatever it is passed. Does it use its own arguments?"
-    return Feedback(
-        "wrong",
-        f"With {given}, your function gives `{written(run.judged)}` where "
-        f"`{written(expected.judged)}` is expected. {form or reread}",
-    )
+        return "returns `None`", f"{cause}Look for a missing `return` {_last_line(answer)}"
+    unreadable = run.judged is OTHER_FORM
+    if unreadable or kind_of(run.judged) != kind_of(right.judged):
+        form = _wrong_form(run.returned, right.returned) or f"That is {OTHER_FORM}."
+        look = f"Look at what you return {_last_line(answer)}"
+        return f"returns `{written(run.returned)}`", f"{form} {look}"
+    what = f"gives `{written(run.judged)}` where `{written(right.judged)}` is expected"
+    if len(yours) > 2 and all(same(each.returned, run.returned) for each in yours):
+        return what, "It gives that whatever it is passed. Does it use its own arguments?"
+    return what, _wrong_form(run.judged, right.judged)
 
 
-@contextmanager
-def _calls_into_eh(exercise: Function) -> Iterator[set[str]]:
-    """Which of the library's modules run meanwhile, under whatever name they were reached."""
-    modules: set[str] = set()
-
-    def note(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and LIBRARY.match(name := str(frame.f_globals.get("__name__"))):
-            modules.add(name)
-
-    before = sys.getprofile()
-    sys.setprofile(before if exercise.uses_eh else note)
-    try:
-        yield modules
-    finally:
-        sys.setprofile(before)
-
-
-def _agreement(first: list[Run], second: list[Run]) -> int:
-    return sum(one.agrees_with(other) for one, other in zip(first, second, strict=True))
-
-
-def _runs(
-    function: Callable[..., Any], exercise: Function, cases: list[tuple[Any, ...]]
-) -> list[Run]:
-    return [_run(function, exercise.view, case) for case in cases]
-
-
-def _run(
-    function: Callable[..., Any], view: Callable[..., Any] | None, case: tuple[Any, ...]
-) -> Run:
-    printed = io.StringIO()
-    with warnings.catch_warnings(), redirect_stdout(printed):
-        warnings.simplefilter("ignore")  # 0/0 in an edge case is part of the exercise.
-        try:
-            result = function(*copy.deepcopy(case))
-            returned = plain(result)
-        except (Exception, SystemExit) as error:
-            return Run(error=error)
-        if view is None or returned is None or returned is Ellipsis:
-            return Run(returned, returned, printed=printed.getvalue())
-        try:
-            return Run(returned, plain(view(returned, *copy.deepcopy(case))))
-        except Exception:  # The result has the wrong form for the view, which is what to report.
-            return Run(returned, "a result in another form than the question asks for")
-
-
-def _crash(error: BaseException, function: Any, given: str, wanted: list[str]) -> str:
+def _crash(run: Run, function: Any, trials: _Trials, trial: int) -> str:
+    assert run.error
     filename = getattr(getattr(function, "__code__", None), "co_filename", None)
-    lines = [
-        each for each in traceback.extract_tb(error.__traceback__) if each.filename == filename
-    ]
-    what = f"{type(error).__name__}: {str(error)[:300]}"
+    frames = traceback.extract_tb(run.error.__traceback__)
+    lines = [each for each in frames if each.filename == filename]
+    what = f"{slips.headline(run.error)[:300].strip().rstrip('.')}."
     if not lines:
-        return f"It is called with {len(wanted)} arguments, `{', '.join(wanted)}`, and gave {what}"
-    return f"With {given}, line {lines[-1].lineno} (`{lines[-1].line}`) gave {what}"
+        wanted = trials.arguments
+        count = f"{len(wanted)} argument{'s' * (len(wanted) != 1)}"
+        return f"It is called with {count}, `{', '.join(wanted)}`, and gave {what}"
+    return f"With {trials.given(trial)}, line {lines[-1].lineno} (`{lines[-1].line}`) gave {what}"
 
 
 def _last_line(function: Any) -> str:

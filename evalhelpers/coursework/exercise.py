@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 
 class Mistake(NamedTuple):
@@ -39,12 +39,15 @@ class Exercise:
     question: str
     hints: tuple[str, str]
     why: str
+    blank: ClassVar[str] = "..."
 
     def prompt(self) -> str:
         return f"### Exercise: {self.title}\n\n{self.question}"
 
     def cell(self, *, solved: bool = False) -> str:
-        return f'answer = {self.code() if solved else "..."}\n\neh.check("{self.name}", answer)'
+        return (
+            f'answer = {self.code() if solved else self.blank}\n\neh.check("{self.name}", answer)'
+        )
 
     def code(self) -> str:
         raise NotImplementedError
@@ -93,6 +96,7 @@ class Choice(Exercise):
     """The student picks one of `options`, by its letter or its words."""
 
     options: Sequence[Option]
+    blank = '"..."'  # The quotes are there already, since beginners leave them out.
 
     def prompt(self) -> str:
         listed = "\n".join(

@@ -44,7 +44,7 @@ def test_a_right_choice_passes_in_any_form(answer):
 @pytest.mark.parametrize(
     ("name", "answer", "says"),
     [
-        ("r-squared", 0.6, "rounding too much"),
+        ("r-squared", 0.6, "If you rounded"),
         ("r-squared", 64, "percentage"),
         ("r-squared", [0.64, 0.64], "That is 2 values"),
         ("r-squared", None, "None"),
