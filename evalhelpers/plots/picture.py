@@ -2,6 +2,7 @@
 
 import base64
 import io
+import sys
 import textwrap
 from html import escape
 from typing import Any
@@ -14,6 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from evalhelpers.plots.style import INK, TICK_SIZE, TITLE_SIZE, plain
+from evalhelpers.progress_bar import in_notebook
 
 DOTS_PER_INCH = 120
 SHOWN_PIXELS_PER_INCH = 84
@@ -29,7 +31,8 @@ class Picture(Figure):
         canvas.draw()  # type: ignore[no-untyped-call]
         pixels = Image.fromarray(np.asarray(canvas.buffer_rgba()))  # type: ignore[no-untyped-call]
         file = io.BytesIO()
-        pixels.convert("RGB").save(file, "png", compress_level=3)
+        # With 256 colours a figure looks the same, in under half the bytes.
+        pixels.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(file, "png")
         return file.getvalue()
 
     def retitle(self, title: str) -> None:
@@ -46,14 +49,28 @@ class Picture(Figure):
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"
 
-    def _repr_html_(self) -> str:
-        # Alt text survives saving, reopening and converting only inside an <img> tag.
+    def bundle(self) -> tuple[dict[str, str], dict[str, Any]]:
+        """A notebook output's data and metadata, from one drawing.
+
+        JupyterLab reads alt text only in an <img> tag, and export through LaTeX reads only a PNG.
+        """
         payload = base64.b64encode(self.png()).decode()
         width = round(self.get_figwidth() * SHOWN_PIXELS_PER_INCH)
-        return (
+        html = (
             f'<img alt="{escape(self.alt)}" width="{width}" style="max-width:100%;height:auto" '
             f'src="data:image/png;base64,{payload}">'
         )
+        about = {"image/png": {"alt": self.alt, "width": width}}
+        return {"text/html": html, "image/png": payload}, about
+
+    def _repr_html_(self) -> str:
+        return self.bundle()[0]["text/html"]
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        if in_notebook():  # Once pyplot is in use, IPython would draw a larger PNG over ours.
+            formats = sys.modules["IPython"].get_ipython().display_formatter.formatters
+            formats["image/png"].for_type(Picture, lambda _: None)
+        return self.bundle()
 
 
 def panels(

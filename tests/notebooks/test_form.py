@@ -43,7 +43,7 @@ def test_it_is_tidy_and_small(notebook, path):
 
 def test_every_figure_has_alt_text(notebook):
     bundles = [out.get("data", {}) for cell in cells(notebook, "code") for out in cell.outputs]
-    assert not any(kind.startswith("image/") for bundle in bundles for kind in bundle)
+    assert all("<img" in each.get("text/html", "") for each in bundles if "image/png" in each)
     images = [
         tag for each in bundles for tag in re.findall("<img[^>]*>", each.get("text/html", ""))
     ]
