@@ -49,6 +49,10 @@ class Exercise:
             f'answer = {self.code() if solved else self.blank}\n\neh.check("{self.name}", answer)'
         )
 
+    def answer(self, *, solved: bool = False) -> str:
+        """The cell without its check."""
+        return self.cell(solved=solved).rpartition("\n")[0].strip()
+
     def code(self) -> str:
         raise NotImplementedError
 
@@ -120,6 +124,14 @@ class Unit(NamedTuple):
     name: str
     exercises: Sequence[Exercise]
     quiz: Sequence[Question]
+
+    @property
+    def quiz_key(self) -> str:
+        """What the progress file calls the quiz."""
+        return f"quiz:{self.name}"
+
+    def reread(self, exercise: Exercise) -> str:
+        return f"Reread “{exercise.section}” in lesson {self.number}."
 
 
 def lettered(options: Sequence[Option]) -> list[tuple[str, Option]]:

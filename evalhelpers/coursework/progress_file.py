@@ -1,6 +1,7 @@
 """What a student has finished, kept in a small file beside the notebooks.
 
-The format is {"version": 1, "done": [names]}. Nothing that goes wrong with it may stop a lesson.
+The format is {"version": 1, "done": [names]}, with "quizzes": {name: letters} once a quiz has been
+begun. Nothing that goes wrong with it may stop a lesson.
 """
 
 import json
@@ -23,6 +24,8 @@ class ProgressFile:
         chosen = os.environ.get(VARIABLE, FILE_NAME)
         self._path = Path(chosen).absolute() if chosen else None
         self._done: set[str] = set()
+        self._quizzes: dict[str, str] = {}
+        self._unsaved: dict[str, str] = {}
         self.trouble: str | None = None
 
     def done(self) -> set[str]:
@@ -30,13 +33,21 @@ class ProgressFile:
         self._read()
         return set(self._done)
 
-    def add(self, name: str) -> None:
-        self._done.add(name)
+    def letters(self, quiz: str) -> str:
+        self._read()
+        return (self._quizzes | self._unsaved).get(quiz, "")
+
+    def add(self, *names: str, quizzes: dict[str, str] | None = None) -> None:
+        self._done.update(names)
+        self._unsaved |= quizzes or {}
         if self._path is None or not self._read():
             return
-        text = json.dumps({"version": VERSION, "done": sorted(self._done)}, indent=1)
+        stored: dict[str, object] = {"version": VERSION, "done": sorted(self._done)}
+        if letters := self._quizzes | self._unsaved:
+            stored["quizzes"] = letters
         try:
-            write_whole(self._path, text)
+            write_whole(self._path, json.dumps(stored, indent=1))
+            self._quizzes, self._unsaved = letters, {}
         except OSError as error:
             self.trouble = f"{self._path.name} cannot be written ({error.strerror})."
 
@@ -50,6 +61,8 @@ class ProgressFile:
                 self.trouble = f"{self._path.name} comes from a newer evalhelpers, so upgrade."
                 return False
             self._done |= {name for name in stored["done"] if isinstance(name, str)}
+            quizzes = dict(stored.get("quizzes", {}))
+            self._quizzes |= {name: each for name, each in quizzes.items() if isinstance(each, str)}
         except FileNotFoundError:
             pass
         except OSError as error:

@@ -28,7 +28,7 @@ def check(name: str, answer: Any = ...) -> Feedback:
     Not yet. That is how many there are, ...
     """
     unit, exercise = find(name)
-    feedback = diagnose(exercise, answer, f"Reread “{exercise.section}” in lesson {unit.number}.")
+    feedback = diagnose(exercise, answer, unit.reread(exercise))
     if feedback:
         _progress_file().add(exercise.name)
     return feedback
@@ -47,28 +47,23 @@ def hint(name: str) -> Note:
 def solution(name: str) -> Note:
     """One right answer to an exercise, and why it is right."""
     _, exercise = find(name)
-    return Note("Solution.", exercise.why, exercise.cell(solved=True).rpartition("\n")[0].strip())
+    return Note("Solution.", exercise.why, exercise.answer(solved=True))
 
 
 def quiz(name: str, *, answers: str | Sequence[str] | None = None) -> Quiz | Feedback:
-    """A lesson's quiz. With `answers`, one letter for each question, it is marked and recorded."""
+    """A lesson's quiz. Your first choice at each question is scored, and kept in `progress()`.
+
+    Where you cannot click, pass `answers`: one letter for each question.
+    """
     named = {unit.name: unit for unit in units() if unit.quiz}
-    found = Quiz(named[one_of(str(name).strip().lower(), "quiz", named)])
-    if answers is None:
-        return found
-    feedback = found.mark(answers)
-    if feedback:
-        _progress_file().add(_quiz_key(found.unit))
-    return feedback
-
-
-def _quiz_key(unit: Unit) -> str:
-    return f"quiz:{unit.name}"
+    found = Quiz(named[one_of(str(name).strip().lower(), "quiz", named)], _progress_file())
+    return found if answers is None else found.mark(answers)
 
 
 @dataclass(frozen=True, repr=False)
 class Progress(Result):
     done: set[str]
+    scores: dict[str, str]
     trouble: str | None
 
     @property
@@ -77,7 +72,7 @@ class Progress(Result):
             for exercise in unit.exercises:
                 if exercise.name not in self.done:
                     return f"the exercise “{exercise.title}” in lesson {unit.number}"
-            if unit.quiz and _quiz_key(unit) not in self.done:
+            if unit.quiz and unit.quiz_key not in self.done:
                 return f"the quiz of lesson {unit.number}"
         return None
 
@@ -88,11 +83,12 @@ class Progress(Result):
         rows = {
             f"{unit.number}. {unit.name.replace('-', ' ')}": (
                 f"{self._finished(unit)} of {len(unit.exercises)}",
-                "done" if _quiz_key(unit) in self.done else "to do" if unit.quiz else "",
+                "done" if unit.quiz_key in self.done else "to do" if unit.quiz else "",
+                self.scores[unit.name],
             )
             for unit in units()
         }
-        return pd.DataFrame(rows, index=["exercises", "quiz"]).T.rename_axis("lesson")
+        return pd.DataFrame(rows, index=["exercises", "quiz", "score"]).T.rename_axis("lesson")
 
     def summary(self) -> list[str]:
         where = f"Next: {self.next}." if self.next else "You have finished everything."
@@ -101,4 +97,6 @@ class Progress(Result):
 
 def progress() -> Progress:
     """Which exercises and quizzes you have finished, and what comes next."""
-    return Progress(_progress_file().done(), _progress_file().trouble)
+    file = _progress_file()
+    scores = {unit.name: Quiz(unit, file).score() for unit in units()}
+    return Progress(file.done(), scores, file.trouble)

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from evalhelpers.coursework.bank import units
 from evalhelpers.coursework.progress_file import FILE_NAME, VARIABLE, ProgressFile
+from evalhelpers.coursework.quizzes import Quiz
 
 
 @pytest.fixture
@@ -75,3 +77,23 @@ def test_the_tests_neither_see_nor_touch_a_students_file(file, monkeypatch):
     progress.add("b")
     assert progress.done() == {"b"}
     assert json.loads(file.read_text())["done"] == ["a"]
+
+
+def test_a_quiz_keeps_its_letters_and_is_done_once_every_question_is_answered(file):
+    unit = units()[3]
+    right = [chr(97 + [each.right for each in q.options].index(True)) for q in unit.quiz]
+    first, second = Quiz(unit, ProgressFile()), Quiz(unit, ProgressFile())
+    first.record(right[0].ljust(len(right), "-"))
+    assert (second.score(), second.progress.done()) == ("1 of 1", set())
+    second.mark(["b" if right[0] == "a" else "a", *right[1:]])
+    first.progress.add("an-exercise")
+    assert first.score() == second.score() == f"{len(right) - 1} of {len(right)}"
+    stored = json.loads(file.read_text())
+    assert (stored["version"], stored["done"]) == (1, ["an-exercise", f"quiz:{unit.name}"])
+
+
+def test_letters_that_fit_no_option_are_passed_over(file):
+    quizzes = {units()[3].name: "z?", units()[4].name: 7}
+    file.write_text(json.dumps({"version": 1, "done": ["a"], "quizzes": quizzes}))
+    assert [Quiz(units()[n], ProgressFile()).score() for n in (3, 4)] == ["", ""]
+    assert ProgressFile().done() == {"a"}
