@@ -10,6 +10,7 @@ from sphinx.cmd.build import build_main
 
 from evalhelpers.locations import lessons
 from tools.site_downloads import ROOT, write_downloads
+from tools.site_exercises import write_exercise_files
 from tools.site_figures import LIVE, export_live_figures
 from tools.site_pages import write_sources
 
@@ -36,6 +37,7 @@ def build(out: Path, chosen: list[Path]) -> int:
     clear(out)
     live = export_live_figures(chosen, out)
     write_downloads(out)
+    write_exercise_files(out)
     # GitHub Pages would otherwise drop the folders whose names start with an underscore.
     (out / ".nojekyll").touch()
     with tempfile.TemporaryDirectory() as scratch:

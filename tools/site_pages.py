@@ -23,6 +23,7 @@ from tools.site_downloads import (
     set_apart_jupyter_steps,
     ways_on,
 )
+from tools.site_exercises import place_exercises
 from tools.site_figures import home_figure, place_figures, read_lesson
 
 HOME = "docs/index.md"
@@ -82,6 +83,7 @@ def write_sources(sources: Path, out: Path, live: dict[str, str], chosen: list[P
                     cell.source = relink(cell.source, page)
                 elif cell.metadata.get("jupyter", {}).get("source_hidden"):
                     _fold(cell)
+            place_exercises(notebook, original)
             _point_to_the_notebook(notebook, original, out)
             copy.write_text(json.dumps(notebook), encoding="utf-8")
         elif original.suffix == ".md":

@@ -237,13 +237,15 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
         return Feedback("mistake", f"{doubt}{mistake.says}{crash} {reread}", mistake.name)
     trial, run = failed[0], yours[failed[0]]
     slip = slips.first_said(found) if found else ""
+    printed = f"\nIt printed `{run.printed[:300].strip()}`." if run.printed.strip() else ""
     if run.error:
         meaning = slip if found.keys() - {slips.NO_ARGUMENTS} else slips.explanation(run.error)
-        return Feedback("error", f"{_crash(run, answer, trials, trial)}\n{meaning}".strip())
+        return Feedback(
+            "error", f"{_crash(run, answer, trials, trial)}\n{meaning}".strip() + printed
+        )
     what, advice = _difference(yours, trials.right[trial], trial, answer)
-    return Feedback(
-        "wrong", f"With {trials.given(trial)}, your function {what}. {slip or advice or reread}"
-    )
+    advice = slip or advice or reread
+    return Feedback("wrong", f"With {trials.given(trial)}, your function {what}. {advice}{printed}")
 
 
 def _difference(yours: list[Run], right: Run, trial: int, answer: Any) -> tuple[str, str | None]:

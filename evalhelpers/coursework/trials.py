@@ -44,7 +44,7 @@ def call(function: Callable[..., Any], case: tuple[Any, ...]) -> Run:
         try:
             returned = with_names(function(*copy.deepcopy(case)))
         except (Exception, SystemExit) as error:
-            return Run(error=error)
+            return Run(error=error, printed=printed.getvalue())
     return Run(returned, returned, printed=printed.getvalue())
 
 

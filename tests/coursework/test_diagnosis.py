@@ -142,6 +142,7 @@ FIT = "from sklearn.linear_model import Ridge\n    return "
         ("return y[len(y)]", "start at 0"),
         ("a, b = y", "as many as"),
         ("return y.astype(str) * 0.5", "arithmetic on text"),
+        ("print(y.shape)\n    return y[:, 1]", "It printed `(3,)`"),
         ("y /= 2", "cannot put decimals"),
         ("for a in y == p:\n        return a", "first round"),
         ("right = ...\n    return right / len(y)", "still a `...`"),
