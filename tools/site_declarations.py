@@ -10,10 +10,13 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from inspect import getsource
 from typing import Any
+
+import numpy as np
 
 from evalhelpers.coursework.answers import with_names
 from evalhelpers.coursework.bank import units
@@ -24,6 +27,8 @@ from tools.site_downloads import ROOT
 # What tools/site_python.py puts on the site.
 IN_THE_BROWSER = {"evalhelpers", "lazy_loader", "numpy", *sys.stdlib_module_names}
 WORDS = ("name", "title", "section", "question", "hints", "why")
+IMPORTS = "import numpy as np\nfrom math import inf, nan"
+DTYPES = {"b": "bool", "i": "int", "f": "float", "U": "str"}
 
 
 def needed_for(wanted: Iterable[str], source: str) -> str:
@@ -51,7 +56,27 @@ def cut_out(unit: Unit, exercise: Exercise) -> str:
     """Source that defines this exercise, as EXERCISE."""
     bank = import_module(f"evalhelpers.coursework.bank.lesson{unit.number:02}")
     variable = next(name for name, value in vars(bank).items() if value is exercise)
-    return f"{needed_for([variable], getsource(bank))}\nEXERCISE = {variable}"
+    module = ast.parse(getsource(bank))
+    if isinstance(exercise, Function):
+        declaration = next(each for each in module.body if variable in _defined(each))
+        # Plain arrays may have been made with any library, so they are written out where possible.
+        with suppress(TypeError):
+            cases = ast.parse(f"lambda: {_literal(list(exercise.cases()))}", mode="eval").body
+            for node in ast.walk(declaration):
+                if isinstance(node, ast.keyword) and node.arg == "cases":
+                    node.value = cases
+    return f"{IMPORTS}\n{needed_for([variable], ast.unparse(module))}\nEXERCISE = {variable}"
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.dtype.kind in DTYPES:
+        return f"np.array({value.tolist()!r}, {DTYPES[value.dtype.kind]})"
+    if type(value) in (list, tuple):
+        items = "".join(f"{_literal(each)}, " for each in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items})"
+    if isinstance(value, int | float | str | np.generic):
+        return repr(value)
+    raise TypeError(f"{value!r} cannot be written out.")
 
 
 def worked_out(exercise: Value) -> str:
@@ -63,7 +88,7 @@ def worked_out(exercise: Value) -> str:
     )
     reference = f"lambda: {with_names(exercise.reference())!r}"
     return (
-        "from math import inf, nan\n"
+        f"{IMPORTS}\n"
         "from evalhelpers.coursework.exercise import Mistake, Value\n"
         f"EXERCISE = Value(reference={reference}, mistakes=[{mistakes}], **{words!r})"
     )
