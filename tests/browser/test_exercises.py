@@ -74,7 +74,9 @@ def test_every_solution_and_known_mistake_is_judged_as_in_the_notebook(page, sit
             elif each.name in needing_only_numpy():
                 given = [each.reference, *(mistake.wrong for mistake in each.mistakes)]
                 source = json.loads(task(unit, each, code))["declaration"]
-                start = f"exec({source!r}, bank := {{}})\n{each.reference.__name__} = bank['EXERCISE']"
+                start = (
+                    f"exec({source!r}, bank := {{}})\n{each.reference.__name__} = bank['EXERCISE']"
+                )
                 typed = [each.code()]
                 typed += [f"{start}.mistakes[{n}].wrong" for n in range(len(each.mistakes))]
             else:
@@ -89,7 +91,9 @@ def test_every_solution_and_known_mistake_is_judged_as_in_the_notebook(page, sit
         """A crash is reported with its line, which differs."""
         return re.split(" With <code>| It is called with", html)[0]
 
-    found = [(name, gist(str(got.get("html")))) for (name, _), got in zip(expected, results, strict=True)]
+    found = [
+        (name, gist(str(got.get("html")))) for (name, _), got in zip(expected, results, strict=True)
+    ]
     assert found == [(name, gist(feedback._repr_html_())) for name, feedback in expected]
 
 
@@ -122,7 +126,7 @@ def test_a_visitor_types_code_and_numbers_and_finds_them_after_a_reload(page, si
         ("def other(y, p):\n    return 1", "Keep the function's name"),
         (f"import pandas\n{SOLUTION}", "use the notebook"),
         (f"print('<b>bold')\n{HEADER}\n    return '<img src=x>'", "<b>bold"),
-        (f"{HEADER}\n    return eh.mse(y, predicted) / 2", "eh"),
+        (f"print(eh.mse([1], [12]))\n{SOLUTION}", "121"),
         (SOLUTION, "Right."),
     ]:
         expect(answer(page, "cost-formula", typed)).to_contain_text(says)
