@@ -75,4 +75,6 @@ def _stopped(error: BaseException, typed: str) -> Feedback:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [each.lineno for each in frames if each.filename == TYPED]
     where = f"Line {lines[-1]} gave " if lines and "\n" in typed else ""
-    return Feedback("error", f"{where}{slips.headline(error)[:300]}\n{slips.explanation(error)}")
+    return Feedback(
+        "error", f"{slips.explanation(error)}\n{where}{slips.headline(error)[:300]}".strip()
+    )

@@ -98,7 +98,7 @@ def _exercise(unit: Unit, exercise: Exercise, link: str, code: list[str]) -> str
         blank = f"<pre>{escape(exercise.answer())}</pre>"
         return _raw(f"{start}>{blank}<p>This exercise {why}. Do it in the {link}.</p>{end}")
     if isinstance(exercise, Value):
-        field = '<label>Your answer, or a sum that gives it <input type="text" {}></label>'
+        field = '<label>Your answer, or a calculation that gives it <input type="text" {}></label>'
         if not runs and "eh.explore" not in exercise.code():
             field = (
                 f"<p>Run the experiment in the {link}. You can check its result here.</p>{field}"

@@ -241,7 +241,7 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
     if run.error:
         meaning = slip if found.keys() - {slips.NO_ARGUMENTS} else slips.explanation(run.error)
         return Feedback(
-            "error", f"{_crash(run, answer, trials, trial)}\n{meaning}".strip() + printed
+            "error", f"{meaning}\n{_crash(run, answer, trials, trial)}".strip() + printed
         )
     what, advice = _difference(yours, trials.right[trial], trial, answer)
     advice = slip or advice or reread

@@ -119,7 +119,7 @@ def test_a_visitor_types_code_and_numbers_and_finds_them_after_a_reload(page, si
     editor.press("Enter")
     page.keyboard.type("return np.mean((y - predicted) ^ 2) / 2")
     editor.press("Shift+Enter")
-    expect(said).to_contain_text(re.compile("line 2 .*not a power", re.DOTALL))
+    expect(said).to_contain_text(re.compile("not a power.*line 2 ", re.DOTALL))
     for typed, says in [
         (f"{HEADER}\n    return ...", "press Check"),
         (f"{HEADER}\nreturn 1", "four spaces"),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import evalhelpers as eh
+from evalhelpers.coursework.bank import find
 
 
 def cost(y, f):
@@ -44,7 +45,7 @@ def test_a_right_choice_passes_in_any_form(answer):
 @pytest.mark.parametrize(
     ("name", "answer", "says"),
     [
-        ("r-squared", 0.6, "If you rounded"),
+        ("r-squared", 0.7, "If you rounded"),
         ("r-squared", 64, "percentage"),
         ("r-squared", [0.64, 0.64], "That is 2 values"),
         ("r-squared", None, "None"),
@@ -92,8 +93,9 @@ def test_the_answer_is_not_changed_and_stays_text():
 
 def test_hints_grow_stronger():
     first, second, third = (eh.hint("column-trap") for _ in range(3))
-    assert "ravel" not in first.text
-    assert "ravel" in second.text
+    nudge, stronger = find("column-trap")[1].hints
+    assert first.text.startswith(nudge)
+    assert second.text.startswith(stronger)
     assert third == second
 
 
