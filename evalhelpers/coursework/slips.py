@@ -92,7 +92,9 @@ EXPLAINED = {
 
 
 def headline(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    """When all of a search's fits fail, the cause is at the end of a traceback in its message."""
+    quoted = re.findall(r"(?m)^[\w.]+Error: .*", str(error))
+    return str(quoted[-1]) if quoted else f"{type(error).__name__}: {error}"
 
 
 def explanation(error: BaseException) -> str:

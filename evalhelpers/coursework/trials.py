@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from evalhelpers.coursework.answers import same, with_names
 from evalhelpers.coursework.exercise import Function
+from evalhelpers.coursework.slips import headline
 
 LIBRARY = re.compile(r"evalhelpers\.(?!coursework)")
 OTHER_FORM = "a result in another form than the question asks for"
@@ -33,8 +34,9 @@ class Run(NamedTuple):
 
 def _cause(error: BaseException | None) -> tuple[type, list[str]]:
     """Two ValueErrors may have nothing in common, so their opening words count too."""
-    words = [] if isinstance(error, ArithmeticError) else re.findall("[a-z]+", str(error))
-    return type(error), words[:3]
+    if error is None or isinstance(error, ArithmeticError):
+        return type(error), []
+    return type(error), re.findall("[A-Za-z]+", headline(error))[:4]
 
 
 def call(function: Callable[..., Any], case: tuple[Any, ...]) -> Run:

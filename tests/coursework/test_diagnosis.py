@@ -174,6 +174,7 @@ PIPELINE = make_pipeline(Ridge())
         (lambda: metrics.accuracy_score([0, 1], [0.2, 0.7]), "compares labels"),
         (lambda: metrics.recall_score(["a", "b"], ["a", "b"]), "pos_label="),
         (lambda: PIPELINE.set_params(alpha=1), "two underscores"),
+        (lambda: cross_val_score(PIPELINE, X * np.nan, X[:, 0]), "gave ValueError: Input X"),
         (lambda: cross_val_score(PIPELINE, X, X[:, 0], scoring="mse"), "negated"),
         (lambda: cross_val_score(PIPELINE, X, X[:, 0], cv=GroupKFold(2)), "groups="),
     ],
