@@ -22,7 +22,7 @@ from evalhelpers.coursework.answers import with_names
 from evalhelpers.coursework.bank import units
 from evalhelpers.coursework.exercise import Choice, Exercise, Function, Unit, Value
 from tools.browser_checker import declared
-from tools.site_downloads import ROOT
+from tools.site_python import ROOT
 
 # What tools/site_python.py puts on the site.
 IN_THE_BROWSER = {"evalhelpers", "lazy_loader", "numpy", *sys.stdlib_module_names}
