@@ -11,6 +11,7 @@ from sphinx.cmd.build import build_main
 from evalhelpers.locations import lessons
 from tools.decks import write_decks
 from tools.site_downloads import write_downloads
+from tools.site_exercises import write_exercise_files
 from tools.site_figures import LIVE, export_live_figures
 from tools.site_pages import ROOT, write_sources
 
@@ -38,6 +39,7 @@ def build(out: Path, chosen: list[Path]) -> int:
     write_downloads(out)
     live = export_live_figures(chosen, out)
     write_decks(chosen, out, live)
+    write_exercise_files(out)
     # GitHub Pages would otherwise drop the folders whose names start with an underscore.
     (out / ".nojekyll").touch()
     with tempfile.TemporaryDirectory() as scratch:
