@@ -65,9 +65,9 @@ class Explorer:
         return self._draw(**{name: each.start for name, each in self.controls.items()} | values)
 
     @cached_property
-    def _first(self) -> tuple[Picture, str]:
+    def _first(self) -> tuple[Picture, dict[str, str], dict[str, Any]]:
         picture = self.frame().picture
-        return picture, picture._repr_html_()
+        return picture, *picture.bundle()
 
     @cached_property
     def _blitter(self) -> Blitter:
@@ -99,10 +99,16 @@ class Explorer:
         return [control.describe() for control in self.controls.values()]
 
     def html(self, attributes: str = "", hint: str = "") -> str:
-        return f'<eh-live data-name="{self.name}"{attributes}>{self._first[1]}{hint}</eh-live>'
+        image = self._first[1]["text/html"]
+        return f'<eh-live data-name="{self.name}"{attributes}>{image}{hint}</eh-live>'
 
     def __repr__(self) -> str:
         return f"<Live figure: {self._first[0].alt}>"
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        """With the starting picture as a PNG too, for export through LaTeX."""
+        _picture, data, metadata = self._first
+        return data | {"text/html": self._repr_html_()}, metadata
 
     def _repr_html_(self) -> str:
         names = "; ".join(escape(control.label) for control in self.controls.values())
