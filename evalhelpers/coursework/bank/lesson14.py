@@ -1,8 +1,10 @@
 """Your own data."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from evalhelpers.coursework.exercise import Function, Mistake
 
@@ -20,7 +22,9 @@ FILL_THE_GAPS = Function(
     title="what the imputer does",
     section="Prepare inside the folds",
     question="`train` and `held_out` are arrays with one feature's values in one round, and both "
-    "may hold `np.nan`. Return `held_out` with its missing values filled as the pipeline would.",
+    "may hold `np.nan`. Return `held_out` with its missing values filled as the pipeline would, "
+    "using NumPy. `np.nanmedian` skips missing values, and `np.isnan` finds them.",
+    uses_eh=False,
     reference=filled,
     cases=lambda: [
         (np.array([1.0, 2, 9]), np.array([np.nan, 20])),
@@ -100,4 +104,107 @@ VERDICT_FROM_INTERVAL = Function(
         "Otherwise the sign of `low` is the sign of the difference. Is that the good direction?",
     ),
     why="A verdict needs the whole interval on one side of zero, and the metric's direction.",
+)
+
+
+def lookup_mae(X: Any, y: Any, keys: list[str]) -> Any:
+    from sklearn.metrics import mean_absolute_error
+    from sklearn.model_selection import train_test_split
+    from sklearn.tree import DecisionTreeRegressor
+
+    pieces = train_test_split(X[keys], y, test_size=0.3, shuffle=False)
+    X_train, X_test, y_train, y_test = pieces
+    lookup = DecisionTreeRegressor(criterion="absolute_error").fit(X_train, y_train)
+    return mean_absolute_error(y_test, lookup.predict(X_test))
+
+
+def _growing_sales() -> Iterator[tuple[Any, Any, list[str]]]:
+    """Every combination of the keys occurs in the training rows, so none needs a fallback."""
+    random = np.random.default_rng(0)
+    for rows, keys in ((20, ["shift"]), (60, ["shift", "shop"]), (100, ["shop"])):
+        step = np.arange(rows)
+        X = pd.DataFrame({"shift": step % 2, "shop": step % 3, "rain": random.random(rows)})
+        sales = 20 * X["shift"] + 9 * X["shop"] + step / 2 + random.exponential(10, rows)
+        yield X, sales.round(1).rename("sales"), keys
+
+
+def _lookup(
+    *,
+    criterion: str = "absolute_error",
+    test: float = 0.3,
+    learns_from: str = "train",
+    scores: str = "test",
+) -> Callable[..., Any]:
+    """The reference, with one thing changed."""
+
+    def score(X: Any, y: Any, keys: list[str]) -> Any:
+        from sklearn.model_selection import train_test_split
+        from sklearn.tree import DecisionTreeRegressor
+
+        early, late = train_test_split(X.index, test_size=test, shuffle=False)
+        rows = {"train": early, "test": late, "all": X.index}
+        known, asked = rows[learns_from], rows[scores]
+        tree = DecisionTreeRegressor(criterion=criterion, random_state=0)
+        tree.fit(X.loc[known, keys], y[known])
+        return np.mean(np.abs(y[asked] - tree.predict(X.loc[asked, keys])))
+
+    return score
+
+
+def _shuffled(seed: int) -> Callable[..., Any]:
+    def score(X: Any, y: Any, keys: list[str]) -> Any:
+        from sklearn.model_selection import train_test_split
+
+        order = np.concatenate(train_test_split(X.index, test_size=0.3, random_state=seed))
+        return lookup_mae(X.loc[order], y[order], keys)
+
+    return score
+
+
+SHUFFLED = "You shuffled the rows, so the lookup table learned from the future."
+
+LOOKUP_IN_SCIKIT_LEARN = Function(
+    name="lookup-in-scikit-learn",
+    title="the baseline to beat",
+    section="In plain scikit-learn",
+    question="The rows of `X` and `y` are in time order. With scikit-learn, hold out the latest "
+    "30%, fit a lookup table of medians on the columns `keys`, and return its test MAE.",
+    reference=lookup_mae,
+    uses_eh=False,
+    cases=_growing_sales,
+    mistakes=[
+        Mistake("shuffles rows in time order", _shuffled(0), SHUFFLED),
+        Mistake("shuffles rows in time order, with seed 42", _shuffled(42), SHUFFLED),
+        Mistake(
+            "looks up the mean",
+            _lookup(criterion="squared_error"),
+            "Your entries are means, as a tree's are by default. MAE calls for medians.",
+        ),
+        Mistake(
+            "keeps the default test size",
+            _lookup(test=0.25),
+            "You held out a quarter of the rows, which is scikit-learn's default.",
+        ),
+        Mistake(
+            "fits on all the rows",
+            _lookup(learns_from="all"),
+            "The test rows helped to fill your table. A baseline must not see them either.",
+        ),
+        Mistake(
+            "scores the training rows",
+            _lookup(scores="train"),
+            "That is the MAE on the rows that the table was made from.",
+        ),
+        Mistake(
+            "uses every column",
+            lambda X, y, keys: _lookup()(X, y, list(X)),
+            "Your tree saw every column, so it memorised single rows. Give it only the `keys`.",
+        ),
+    ],
+    hints=(
+        "Split `X[keys]` and `y` with `train_test_split`. Which of its defaults must change?",
+        "Pass `test_size=0.3, shuffle=False`, fit a `DecisionTreeRegressor` with the `criterion` "
+        "above, and score it with `mean_absolute_error` from `sklearn.metrics`.",
+    ),
+    why="A baseline is fitted and tested as the model is: on the same rows, by the same metric.",
 )
