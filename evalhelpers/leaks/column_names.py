@@ -53,6 +53,11 @@ def names_a_time(name: str) -> bool:
     return bool(_TIME.fullmatch("".join(_words(name)))) or _words(name)[-1:] == ["date"]
 
 
+def names_a_calendar(name: str) -> bool:
+    """A time, or a part of one. Whoever predicts knows it in advance."""
+    return names_a_time(name) or _stem(name) in ("hour", "hr", "weekday", "dayofweek", "season")
+
+
 def is_saved_index(name: str, column: pd.Series[Any]) -> bool:
     """The row labels that pandas and R write in front of a table."""
     saved = re.fullmatch(r"(?i)unnamed: \d+|column 1|index|level_0|row[\W_]?(name|number)s?", name)

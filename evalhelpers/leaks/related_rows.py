@@ -65,7 +65,11 @@ def times_in(table: pd.DataFrame) -> Iterator[Related]:
         times = as_times(str(name), column)
         if times is not None and times.nunique() >= FEWEST_TIMES and times.isna().mean() < 0.1:
             values = times.fillna(times.min())
-            doubtful = times.nunique() < 2 * FEWEST_TIMES and not _is_panel(table, _codes(values))
+            # A month or a day of the month starts again and again, as a panel's times do.
+            restarts = times.dtype.kind != "M" and not values.between(*column_names.YEARS).all()
+            restarts &= not (values.is_monotonic_increasing or values.is_monotonic_decreasing)
+            few = times.nunique() < 2 * FEWEST_TIMES
+            doubtful = (few or restarts) and not _is_panel(table, _codes(values))
             yield Related("date", [str(name)], values.to_numpy(), doubtful)
 
 

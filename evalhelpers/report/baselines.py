@@ -1,6 +1,7 @@
 """The model beside its baselines on the test rows, and whether it beats the best of them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,9 +91,11 @@ def hardest(rivals: list[Rival]) -> Rival:
     )
 
 
-def against(found: Rival, *, is_best: bool) -> Finding:
+def against(found: Rival, among: Sequence[Rival] = ()) -> Finding:
     gap, (lead, low, high) = found.gap, found.lead
     metric = gap.metric.name
+    is_best = len(among) > 1 and all(found.lead[0] <= each.lead[0] for each in among)
+    is_best &= "baseline" not in found.name
     who = f"{'the best baseline, ' * is_best}{found.name} ({metric} {show(gap.score_b)})"
     if found.verdict == "better":
         return Finding("result", f"The model beats {who}, by between {show(low)} and {show(high)}.")

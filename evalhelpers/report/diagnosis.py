@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalhelpers.report.baselines import Rival
-from evalhelpers.report.findings import UNKNOWN
+from evalhelpers.report.findings import UNKNOWN, Finding
 from evalhelpers.report.lookups import LAST_VALUE
 from evalhelpers.report.training import Training
 from evalhelpers.results import show
@@ -37,7 +37,8 @@ def diagnosed(
         who = f"none of the {len(tried.candidates)} models finds a" if tried else "it finds no"
         text = (
             f"There is no signal that these rows can show: {who} pattern that holds on new rows. "
-            f"Its {_both(curve)}, against {show(scale.train)} and {show(scale.validation)} for a "
+            f"Its {_both(curve, training)}, against {show(scale.train)} and "
+            f"{show(scale.validation)} for a "
             f"constant answer. {advice}"
         )
     more = _more_data(curve, training)[0]
@@ -48,6 +49,18 @@ def diagnosed(
     }
 
 
+def drifted(training: Training, interval: tuple[float, float]) -> list[Finding]:
+    """In time order, a test score that is plainly worse than the folds' is news in itself."""
+    task, folds = training.task, training.cv.mean
+    if training.data.time is None or not all(task.gain(folds - end) > 0 for end in interval):
+        return []
+    text = (
+        f"The test rows are harder than the folds, where {task.metric.name} was {show(folds)}. "
+        "The pattern may be changing, so check the model again on newer rows."
+    )
+    return [Finding("result", text)]
+
+
 def _has_signal(curve: LearningCurve, training: Training, constant: Rival) -> bool:
     """A slight lead in the folds counts only if it is beyond luck, and the test rows agree."""
     left = training.scale.share(curve.validation[-1], training.scale.validation)
@@ -55,15 +68,16 @@ def _has_signal(curve: LearningCurve, training: Training, constant: Rival) -> bo
     return bool(left < HARDLY_BETTER or confirmed or constant.verdict == "better")
 
 
-def _both(curve: LearningCurve) -> str:
+def _both(curve: LearningCurve, training: Training) -> str:
     return (
         f"{curve.metric.name} is {show(curve.train[-1])} on its training rows and "
-        f"{show(curve.validation[-1])} on held-out folds"
+        f"{show(curve.validation[-1])} on "
+        f"{'the latest ' * (training.data.time is not None)}held-out folds"
     )
 
 
 def _fit(curve: LearningCurve, training: Training) -> tuple[str, str]:
-    scale, both = training.scale, _both(curve)
+    scale, both = training.scale, _both(curve, training)
     train = scale.share(curve.train[-1], scale.train)
     gaps = scale.share(curve.scores[:, -1], scale.validation) - train
     others = len(training.search.candidates) - 1 if training.search else 0

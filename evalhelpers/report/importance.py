@@ -12,7 +12,7 @@ from evalhelpers.fitting.loop import run_each
 from evalhelpers.inputs.labels import Labels, listing
 from evalhelpers.inputs.tables import take
 from evalhelpers.inputs.vectors import Floats, Indices
-from evalhelpers.leaks.related_rows import as_times
+from evalhelpers.leaks.column_names import names_a_calendar
 from evalhelpers.predictions.from_model import predict
 from evalhelpers.predictions.scoring import Scorer
 from evalhelpers.report.columns import Columns, reordered
@@ -112,11 +112,9 @@ def dominant(found: Importance, training: Training, columns: Columns) -> list[Fi
     if len(columns.features) < 2 or slight or not training.has_signal:
         return []
     first = next(iter(found.losses))
+    on_the_calendar = columns.table[first].dtype.kind == "M" or names_a_calendar(first)
     twins = _twins(first, columns.take(training.rows))
-    if (
-        as_times(first, columns.table[first]) is not None
-        or sum(found.losses.get(n, 0) for n in twins) < 0.4 * gain
-    ):
+    if on_the_calendar or sum(found.losses.get(n, 0) for n in twins) < 0.4 * gain:
         return []
     rest = without(twins, training, columns)
     if not task.gain(score - rest) > gain / 2:
@@ -125,9 +123,9 @@ def dominant(found: Importance, training: Training, columns: Columns) -> list[Fi
     which, it = listing(twins), "it" if len(twins) == 1 else "them"
     question = Finding(
         "question",
-        f"Most of the score rests on {f'whether {first!r} is blank' if by_blanks else which}: on "
-        "the "
-        f"training rows {task.metric.name} is {show(score)} with {it}, and {show(rest)} without. "
+        f"Most of the score rests on {f'whether {first!r} is blank' if by_blanks else which}: in "
+        f"cross-validation {task.metric.name} is {show(score)} with {it}, and {show(rest)} "
+        "without. "
         f"Will {which} be known at the time of the prediction? If not, leave {it} out (--drop).",
     )
     return [question]

@@ -13,7 +13,7 @@ from evalhelpers.errors import collecting_reasons
 from evalhelpers.inputs.labels import Labels, labels
 from evalhelpers.inputs.vectors import Array, Floats, Indices
 from evalhelpers.leaks.related_rows import crossed
-from evalhelpers.leaks.target_leakage import binned
+from evalhelpers.leaks.target_leakage import MOST_UNBINNED, binned
 from evalhelpers.predictions.answers import Answers
 from evalhelpers.predictions.class_scores import ClassScores
 from evalhelpers.predictions.scoring import Scorer
@@ -50,16 +50,13 @@ class Lookups:
 
     def best(self) -> Iterator[Rule]:
         """The best lookup table and, in time order, the best last value and last season."""
-        single = dict(self._cells())
-        if single:
-            first = self._best([Rule(name, cell) for name, cell in single.items()])
-            pairs = [
-                Rule(f"{first.name} and {name}", crossed(first.cell, cell))
-                for name, cell in single.items()
-                if name != first.name
-            ]
-            table = self._best([first, *pairs])
-            yield table._replace(name=f"a lookup table on {table.name}")
+        single, ranged = dict(self._cells()), self._ranged()
+        tables = [self._table(single)] if single else []
+        # Ranges of a measurement can stand in for the season, so categories alone get a try too.
+        whole = {name: single[name] for name in single if name not in ranged}
+        if self._time is not None and whole and len(whole) < len(single):
+            tables.append(self._table(whole))
+        yield from {each.name: each for each in tables}.values()
         if self._time is None:
             return
         # Where a moment has several rows, there may be a series for each shop or country.
@@ -75,6 +72,22 @@ class Lookups:
         ]
         if seasons:
             yield self._best(seasons)
+
+    def _table(self, cells: dict[str, Indices]) -> Rule:
+        """On the best column, or on that and whichever adds most to it."""
+        first = self._best([Rule(name, cell) for name, cell in cells.items()])
+        pairs = [
+            Rule(f"{first.name} and {name}", crossed(first.cell, cell))
+            for name, cell in cells.items()
+            if name != first.name
+        ]
+        table = self._best([first, *pairs])
+        return table._replace(name=f"a lookup table on {table.name}")
+
+    def _ranged(self) -> set[str]:
+        table, names = self._columns.table, list(self._columns.features)[:MOST_COLUMNS]
+        numbers = (name for name in names if table[name].dtype.kind in "iuf")
+        return {repr(name) for name in numbers if table[name].nunique() > MOST_UNBINNED}
 
     def _cells(self) -> Iterator[tuple[str, Indices]]:
         for name in list(self._columns.features)[:MOST_COLUMNS]:

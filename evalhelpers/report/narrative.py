@@ -45,7 +45,7 @@ def steps_taken(
     ]
     if searched and not training.data._dependence.kind:
         steps.append(
-            "No identifier, fixed traits, near copies or dates made a shuffle flatter the score."
+            "No column showed rows that belong together, or an order in time, that mattered."
         )
     if look.positive is not None:
         steps.append(

@@ -21,7 +21,7 @@ from evalhelpers.leaks.target_leakage import binned
 from evalhelpers.predictions.table import Predictions
 from evalhelpers.report import baselines, failures, importance
 from evalhelpers.report.columns import Columns, reordered
-from evalhelpers.report.diagnosis import diagnosed
+from evalhelpers.report.diagnosis import diagnosed, drifted
 from evalhelpers.report.evaluation import Evaluation, scored
 from evalhelpers.report.findings import Finding, left_out
 from evalhelpers.report.lookups import Lookups
@@ -151,10 +151,12 @@ def _tested(
         look, task, by or _to_slice(weights, columns, test), asked=bool(by)
     )
     best = baselines.hardest(rivals)
-    results = [baselines.against(best, is_best=len(rivals) > 1)]
-    results += [baselines.against(rivals[-1], is_best=False)] * (
+    results = [baselines.against(best, rivals)]
+    results += [baselines.against(rivals[-1])] * (
         extras.baseline is not None and best is not rivals[-1]
     )
+    scores = scored(look, task, training.train.y)
+    results += drifted(training, scores[0].ends)
     results += [Finding("result", text) for _, text in diagnosis.values() if text]
     note = (
         "Each knows only the training rows. The lead is the 95% interval of the paired difference."
@@ -167,7 +169,7 @@ def _tested(
     return Evaluation(
         metric=task.metric,
         look=look,
-        scores=scored(look, task, training.train.y),
+        scores=scores,
         baselines=rivals,
         leaks=leaks,
         alerts=alerts,
@@ -216,7 +218,7 @@ def _about_features(
         rest, task = importance.without(accused, training, columns), training.task
         alerts[-1] = Finding(
             "warning",
-            f"{alerts[-1].text} On the training rows {task.metric.name} is "
+            f"{alerts[-1].text} In cross-validation {task.metric.name} is "
             f"{show(training.cv.mean)}, and {show(rest)} without {listing(accused)}.",
         )
     return alerts

@@ -122,7 +122,7 @@ def _report(
                 table.iloc[:, :3].rename_axis("model"),
             ),
         ]
-    results = [baselines.against(each, is_best=False) for each in [*others, *rivals]]
+    results = [baselines.against(each) for each in [*others, *rivals]]
     subject = repr(best) if others else "The model"
     return Evaluation(
         metric=task.metric,

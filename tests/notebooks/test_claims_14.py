@@ -49,10 +49,11 @@ def test_the_lookup_table_leads_on_any_seed_but_the_rows_cannot_tell(lesson):
     for seed in range(100, 110):
         tree = clone(lesson["found"].best_model).set_params(tree__random_state=seed)
         assert eh.mae(test.y, tree.fit(train.X, train.y).predict(test.X)) > table + 3
-    _, automatic, *_, ours = report.baselines
+    _, automatic, found, *_, ours = report.baselines
     assert (ours.gap.score_b, ours.verdict) == (pytest.approx(table), "cannot tell")
     assert "temperature" in automatic.name
     assert automatic.verdict == "better"
+    assert found.gap.score_b == pytest.approx(table)
 
 
 def test_on_the_forward_folds_the_tree_is_well_ahead(lesson):
