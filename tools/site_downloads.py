@@ -19,7 +19,7 @@ IN_THE_COURSE = [
     *("notebooks/[0-9][0-9]_*.ipynb", "notebooks/LICENSE.md", "evalhelpers/**/*"),
 ]
 REPOSITORY = re.compile(
-    r"(?P<address>https://(?P<host>[\w.-]+)/(?P<name>[\w.-]+(?:/[\w.-]+)+?))(?:\.git)?"
+    r"(?P<address>https://(?P<host>[\w.-]+)/(?P<name>[\w.-]+(?:/[\w.-]+?)+?))(?:\.git)?"
     r"(?:(?:/-)?/tree/(?P<branch>[\w./-]+?))?/?"
 )
 # A blank line inside a fenced block ends no paragraph.

@@ -98,6 +98,7 @@ def place_figures(notebook: Any, out: Path, live: dict[str, str]) -> None:
 
     script = f'<script defer src="../{LIVE}/live.js"></script>'
     for data in html_outputs(notebook):
+        data.pop("image/png", None)  # myst-nb would write a copy that no page shows.
         html, count = LIVE_ELEMENT.subn(lambda element: live[element[1]], data["text/html"])
         if count:
             data["text/html"], script = html + script, ""

@@ -6,7 +6,8 @@ from html import unescape
 import nbformat
 import numpy as np
 import pytest
-from nbconvert import HTMLExporter
+from IPython.core.formatters import DisplayFormatter
+from nbconvert import HTMLExporter, LatexExporter
 from PIL import Image
 from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -49,7 +50,9 @@ def test_a_frame_in_reused_axes_is_the_one_that_matplotlib_draws_afresh(name):
         fresh = explorer.frame(**{key: each.values[n] for (key, each), n in chosen}).picture
         fresh.keep_layout_of(first)
         png, alt = explorer.render(places)
-        ours, theirs = (np.array(Image.open(io.BytesIO(each)), int) for each in (png, fresh.png()))
+        fresh.savefig(file := io.BytesIO(), format="png", dpi="figure")
+        files = io.BytesIO(png), file
+        ours, theirs = (np.array(Image.open(each).convert("RGB"), int) for each in files)
         assert np.abs(ours - theirs).max() <= 2
         assert alt == fresh.alt
 
@@ -59,6 +62,17 @@ def test_a_converted_lesson_has_its_live_figure_as_a_picture(lesson):
     page, _ = HTMLExporter().from_notebook_node(nbformat.read(lesson, as_version=4))
     assert re.search(r'<eh-live data-name="\w+"><img alt="[^"]{40,}"', page)
     assert "application/vnd.jupyter.widget" not in page
+
+
+def test_the_starting_picture_survives_export_through_latex():
+    data, metadata = DisplayFormatter().format(eh.explore.prevalence())
+    output = nbformat.v4.new_output("display_data", data, metadata=metadata)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
+    latex, resources = LatexExporter().from_notebook_node(notebook)
+    ((name, png),) = resources["outputs"].items()
+    assert name in latex
+    assert Image.open(io.BytesIO(png)).size == (1080, 468)
+    assert data["text/html"].startswith("<eh-live")
 
 
 def test_degree_on_your_own_data(quantities):
