@@ -20,9 +20,15 @@ def _place(slides: list[Slide], passage: str) -> Slide:
     if passage.startswith("**Ask"):
         heading = re.match(r'[^:"]*"(.+?)"', passage)
         within = [s for s in slides if heading and s.section == inline_html(heading[1])]
-        wanted = [slide for slide in within if slide.kind == "predict"] or within
+        questions = [slide for slide in within or slides if slide.kind == "predict"]
+        questions.sort(key=lambda slide: -len(_words(slide.body) & _words(passage)))
+        wanted = questions or within
     elif passage.startswith("**Demonstrate"):
         wanted = [slide for slide in slides if slide.kind == "live"]
     elif passage.startswith("**Misconceptions"):
         wanted = [slide for slide in slides if slide.section == "Recap"]
     return (wanted or slides)[0]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{3,}", text.lower()))

@@ -18,6 +18,8 @@ from evalhelpers.plots.picture import SHOWN_PIXELS_PER_INCH
 
 # More white than lies between a title's lines, and less than lies below its last.
 TITLE_GAP_INCHES = 0.095
+# Any larger, and a figure's labels would outgrow the slide's text.
+MOST_PIXELS_PER_INCH = 152
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,11 @@ class Figures:
         self.folder.mkdir(parents=True, exist_ok=True)
         picture.save(self.folder / name, lossless=True)
         alt = tag.get("alt") or output.metadata.get("image/png", {}).get("alt", "")
+        inches = picture.width / dots_per_inch
         return (
             f'<img src="{self.folder.name}/{name}" alt="{escape(alt)}" '
-            f'width="{round(picture.width / dots_per_inch * SHOWN_PIXELS_PER_INCH)}">'
+            f'width="{inches * SHOWN_PIXELS_PER_INCH:.0f}" '
+            f'style="max-width:{inches * MOST_PIXELS_PER_INCH:.0f}px">'
         )
 
 

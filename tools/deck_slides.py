@@ -32,7 +32,7 @@ class Cue:
 
     `title` and `points` are Markdown. `show` is "all", "method" (the output, and the code without
     the statements that print it), "output" or "nothing". On a question or an exercise, `again`
-    is the id of the cell whose figure it asks about.
+    is the id of the cell whose figure it asks about. "output" leaves out an exercise's solution.
     """
 
     title: str = ""
@@ -209,7 +209,7 @@ class Deck:
             self.choice(title, question, exercise.options, hints)
             self.slides[-1].notes.insert(0, why)
             return
-        solution = "" if cue.show == "output" else code_html(exercise.code())
+        solution = code_html(f'eh.solution("{name}")' if cue.show == "output" else exercise.code())
         if isinstance(exercise, Function):
             question += code_html(f"{exercise.code().splitlines()[0]}\n    return ...")
         elif isinstance(exercise, Value):

@@ -77,7 +77,7 @@ Reveal.initialize({
   for (const figure of document.querySelectorAll("eh-live")) {
     const values = figure.querySelectorAll(".eh-live-value");
     JSON.parse(figure.dataset.frames).controls.forEach(({ texts }, number) => {
-      values[number].style.width = `${Math.max(...texts.map((text) => text.length))}ch`;
+      values[number].style.width = `${Math.max(...texts.map((text) => text.length)) + 1}ch`;
     });
   }
 });

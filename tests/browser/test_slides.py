@@ -20,7 +20,7 @@ CLICKERS = [
 
 # A figure's smallest type is that of its ticks, except for the counts in a reliability diagram and
 # the colour bar of a grid search, which are known by their alt text.
-SIZES = [TICK_SIZE, 10, "reliability|forecaster|^Grid of|values of C", SHOWN_PIXELS_PER_INCH]
+SIZES = [TICK_SIZE, 10, "reliability|forecaster|grid of|values of C", SHOWN_PIXELS_PER_INCH]
 
 # What is too small or out of place on the slide in view, in the screen's own pixels.
 FAULTS = """async ([usualPoints, smallPoints, hasSmall, pixelsPerInch]) => {
