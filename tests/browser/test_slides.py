@@ -54,8 +54,6 @@ FAULTS = """async ([usualPoints, smallPoints, hasSmall, pixelsPerInch]) => {
     return faults;
 }"""
 
-each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.stem)
-
 
 @pytest.fixture
 def open_deck(page, folder):
@@ -81,8 +79,10 @@ def faults_in_view(page):
     return page.evaluate(FAULTS, SIZES)
 
 
-@each_lesson
-def test_offline_a_clicker_reaches_every_slide_and_each_is_legible(page, open_deck, lesson):
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.stem)
+def test_offline_every_slide_is_reached_legible_and_accessible(
+    page, open_deck, serious_findings, lesson
+):
     faults = []
     page.context.set_offline(True)
     page.on("requestfailed", lambda request: faults.append(request.url))
@@ -99,6 +99,11 @@ def test_offline_a_clicker_reaches_every_slide_and_each_is_legible(page, open_de
             faults += faults_in_view(page)
         page.keyboard.press("PageDown")
     assert faults == []
+
+    # axe-core skips what is hidden, and on paper every slide shows.
+    page.emulate_media(media="print")
+    page.evaluate("Reveal.getSlides().forEach(slide => slide.removeAttribute('aria-hidden'))")
+    assert serious_findings(page) == []
 
 
 def test_the_measure_notices_small_type_a_small_figure_and_overflow(page, open_deck):
@@ -191,15 +196,6 @@ def test_it_prints_one_slide_to_a_page(page, open_deck, query):
     assert set(re.findall(rb"/MediaBox \[0 0 (\d+) (\d+)", pdf)) == {(b"960", b"540")}
     page.emulate_media(media="print")
     expect(page.locator("section h2:visible")).to_have_count(count - 1)
-
-
-@each_lesson
-def test_axe_finds_nothing_serious(page, open_deck, serious_findings, lesson):
-    open_deck(lesson)
-    # axe-core skips what is hidden, and on paper every slide shows.
-    page.emulate_media(media="print")
-    page.evaluate("Reveal.getSlides().forEach(slide => slide.removeAttribute('aria-hidden'))")
-    assert serious_findings(page) == []
 
 
 def test_axe_finds_nothing_serious_in_the_controls(page, open_deck, serious_findings):
