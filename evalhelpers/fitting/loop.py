@@ -19,6 +19,8 @@ from evalhelpers.inputs.options import is_whole
 from evalhelpers.interrupts import interruptible, raise_hidden_interrupt
 from evalhelpers.progress_bar import progress_bar
 
+NO_INNER_GROUPS = " A model's own folds get no groups. For a search, use eh.nested_cross_validate."
+
 Done = TypeVar("Done")
 Batch = Sequence[Callable[[], Done]]
 
@@ -112,7 +114,8 @@ def _attempts(batch: Batch[Done], seed: int) -> Iterator[Done | Failure]:
             raise_hidden_interrupt(error)
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             traceback.clear_frames(error.__traceback__)  # They hold a fold's rows.
-            result = Failure(f"{kind}{error}", error)
+            remedy = NO_INNER_GROUPS * ("'groups' parameter should not be None" in str(error))
+            result = Failure(f"{kind}{error}{remedy}", error)
         yield result
 
 

@@ -16,7 +16,7 @@ from evalhelpers.inference.intervals import Bounds, attempt
 from evalhelpers.inference.methods import estimator
 from evalhelpers.inference.units import UnsoundError
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import confidence_level, random_seed, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, confidence_level, random_seed
 from evalhelpers.inputs.vectors import Floats, same_rows
 from evalhelpers.metrics.definition import Metric
 from evalhelpers.metrics.lookup import MetricLike, resolve
@@ -61,7 +61,7 @@ class Comparison(Bounds):
         return [f"{self.verdict}.", f"A − B is {show(self.difference)}. {self.describe()}"]
 
 
-@without_sample_weights
+@answers_scikit_learn
 def compare(
     metric: MetricLike,
     y_true: ArrayLike | Predictions,

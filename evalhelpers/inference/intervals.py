@@ -15,7 +15,7 @@ from evalhelpers.inference.estimate import Estimate, Request, Uncertainty
 from evalhelpers.inference.methods import estimator
 from evalhelpers.inference.units import Units, UnsoundError
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import confidence_level, random_seed, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, confidence_level, random_seed
 from evalhelpers.metrics.definition import Metric
 from evalhelpers.metrics.lookup import MetricLike, resolve
 from evalhelpers.predictions.dependence import Column
@@ -56,7 +56,7 @@ class Interval(Bounds):
         return [self.describe()]
 
 
-@without_sample_weights
+@answers_scikit_learn
 def interval(
     metric: MetricLike,
     y_true: ArrayLike | Predictions,

@@ -17,7 +17,7 @@ from evalhelpers.inference.formulas import critical
 from evalhelpers.inference.intervals import Interval, interval_of
 from evalhelpers.inference.methods import estimator
 from evalhelpers.inputs.labels import Label, listing
-from evalhelpers.inputs.options import confidence_level, random_seed, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, confidence_level, random_seed
 from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.lookup import MetricsLike
 from evalhelpers.predictions.slicing import slices_of
@@ -120,7 +120,7 @@ def _standing_out(found: list[Interval], rows: Floats, comparisons: int) -> list
     return [int(place) for place in places[gap**2 > beyond**2 * variance]]
 
 
-@without_sample_weights
+@answers_scikit_learn
 def scores(
     predictions: Predictions,
     metric: MetricsLike | None = None,

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import inspect
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from numbers import Integral, Real
@@ -18,14 +19,34 @@ NO_WEIGHTS = (
 )
 
 
-def without_sample_weights(function: Function) -> Function:
-    """Answer scikit-learn's `sample_weight=` with a sentence."""
+OUR_NAMES = {
+    "cv": "folds",
+    "n_iter": "tries",
+    "n_jobs": "jobs",
+    "pos_label": "positive",
+    "random_state": "seed",
+    "scoring": "metric",
+    "test_size": "test",
+}
+
+
+def answers_scikit_learn(function: Function) -> Function:
+    """Answer a keyword from scikit-learn with our name for it, or with why there is none."""
 
     @functools.wraps(function)
     def checked(*arguments: Any, **options: Any) -> Any:
-        if "sample_weight" in options:
-            raise InputError(NO_WEIGHTS)
-        return function(*arguments, **options)
+        try:
+            return function(*arguments, **options)
+        except TypeError:
+            known = inspect.signature(function).parameters
+            for name in options.keys() - known.keys():
+                if name == "sample_weight":
+                    raise InputError(NO_WEIGHTS) from None
+                if OUR_NAMES.get(name) in known:
+                    raise InputError(
+                        f"scikit-learn's {name}= is {OUR_NAMES[name]}= here."
+                    ) from None
+            raise
 
     return cast(Function, checked)
 

@@ -19,9 +19,10 @@ from evalhelpers.inputs.vectors import Array, Indices
 from evalhelpers.leaks import column_names
 
 FEWEST_GROUPS, FEWEST_UNNAMED_GROUPS = 8, 20
-FEWEST_TIMES = 8
+FEWEST_TIMES, MANY_TIMES = 5, 16
 MOST_TRAITS = 12
 NEAR = 0.15  # As a share of the usual distance to the nearest unrelated row.
+QUARTER = re.compile(r"(\d{4})[- ]?[Qq]([1-4])")
 ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?([T ].*)?")
 
 
@@ -61,16 +62,26 @@ def groups_in(table: pd.DataFrame, y: Array) -> Iterator[Related]:
 
 def times_in(table: pd.DataFrame) -> Iterator[Related]:
     """A row with no time is taken to be from the start, so that it only ever trains."""
-    for name, column in table.items():
-        times = as_times(str(name), column)
+    found = {(str(name),): as_times(str(name), column) for name, column in table.items()}
+    for names, times in (_year_and_month(table) | found).items():
         if times is not None and times.nunique() >= FEWEST_TIMES and times.isna().mean() < 0.1:
             values = times.fillna(times.min())
             # A month or a day of the month starts again and again, as a panel's times do.
             restarts = times.dtype.kind != "M" and not values.between(*column_names.YEARS).all()
             restarts &= not (values.is_monotonic_increasing or values.is_monotonic_decreasing)
-            few = times.nunique() < 2 * FEWEST_TIMES
+            few = times.nunique() < MANY_TIMES
             doubtful = (few or restarts) and not _is_panel(table, _codes(values))
-            yield Related("date", [str(name)], values.to_numpy(), doubtful)
+            yield Related("date", list(names), values.to_numpy(), doubtful)
+
+
+def _year_and_month(table: pd.DataFrame) -> dict[tuple[str, ...], pd.Series[Any] | None]:
+    """A time that is spread over two columns, as a year with a fraction."""
+    named = {str(name).casefold(): str(name) for name in table.select_dtypes("number")}
+    for part, count in ("month", 12), ("week", 53), ("quarter", 4):
+        if "year" in named and part in named:
+            year, within = named["year"], named[part]
+            return {(year, within): table[year] + (table[within] - 1) / count}
+    return {}
 
 
 def _is_panel(table: pd.DataFrame, times: Indices) -> bool:
@@ -90,6 +101,11 @@ def as_times(name: str, column: pd.Series[Any]) -> pd.Series[Any] | None:
         steps = np.diff(present.to_numpy(float))
         in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.7 if len(steps) else False
         return column if in_order or present.between(*column_names.YEARS).all() else None
+    if QUARTER.fullmatch(str(present.iloc[0])):
+        year, quarter = (
+            each for _, each in column.astype(str).str.extract(QUARTER).astype(float).items()
+        )
+        return pd.Series(year + (quarter - 1) / 4)
     if isinstance(column.dtype, pd.PeriodDtype):
         return pd.Series(column.dt.to_timestamp())
     if column.dtype.kind != "M" and not ISO_DATE.fullmatch(str(present.iloc[0])):

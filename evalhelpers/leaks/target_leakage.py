@@ -98,7 +98,7 @@ def sample_rows(y: Array, classifying: bool) -> Array:
 def _could_follow_from(y: Array, name: str, column: Array, classifying: bool) -> bool:
     """A date is known in advance. A category that was made from a quantity is a band of it."""
     if column.dtype.kind == "M" or names_a_time(name):
-        return False
+        return bool(pd.isna(column).any())  # Unless it is that of something that may not happen.
     if classifying or (column.dtype.kind in "biuf" and not names_a_category(name)):
         return True
     ends = pd.Series(y).groupby(pd.factorize(hashable(column))[0]).agg(["min", "max"])

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 
-from evalhelpers.inputs.options import one_of, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, one_of
 from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.uncertainty import IntervalKind
 
@@ -74,7 +74,7 @@ def metric(
     facts |= {"interval": interval, "best_constant": best_constant, "aliases": aliases}
 
     def declare(function: Function) -> Function:
-        declared = without_sample_weights(function)
+        declared = answers_scikit_learn(function)
         vars(declared).update(facts, declaration=facts)
         return declared
 

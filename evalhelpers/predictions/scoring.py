@@ -176,7 +176,9 @@ class Scorer:
             return undefined(f"{name} is undefined: every row has the same true value.")
         try:
             score = scikit_learn.call_strictly(function, y, response.copy(), **options)
-        except ValueError:
+        except ValueError as error:
+            if "can only be used on" in str(error) or "cannot be used when" in str(error):
+                return undefined(str(error))  # A deviance or a logarithm, outside its range.
             absent = sorted(set(answers.classes) - set(answers.y_true.tolist()))
             if not absent or not self.metric.reads_scores:
                 raise

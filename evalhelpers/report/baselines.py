@@ -107,7 +107,8 @@ def against(found: Rival, among: Sequence[Rival] = ()) -> Finding:
     else:
         text = (
             f"The test rows cannot tell the model from {who}: it could be anything from "
-            f"{show(abs(low))} worse to {show(abs(high))} better."
+            f"{f'{show(-low)} worse' if low else 'level'} to "
+            f"{f'{show(high)} better' if high else 'level'}."
         )
     return Finding("result", text)
 

@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
 import tempfile
 import textwrap
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evalhelpers.errors import InputError
 from evalhelpers.inference.arguments import with_dependence
-from evalhelpers.inputs.labels import labels
+from evalhelpers.inputs.labels import Label, labels
+from evalhelpers.inputs.vectors import Array
 from evalhelpers.leaks.column_names import names_an_entity
 from evalhelpers.predictions.table import beside_truth
 from evalhelpers.report import of_models, of_predictions
@@ -90,7 +94,7 @@ def _on_predictions(
     metric: str | None,
     threshold: float | None,
 ) -> Evaluation:
-    table, y = data.table, data.y.to_numpy()
+    table = data.table
     if (
         groups is None and time is None and not extras.shuffle
     ):  # Repeats would narrow the intervals.
@@ -104,16 +108,44 @@ def _on_predictions(
             data.notes.append(
                 f"The intervals count each {name!r} as one case. To count rows, pass --shuffle."
             )
+    given, truth = {name: table[name].to_numpy() for name in data.predictions}, data.y
+    if (
+        data.classifying
+        and truth.nunique() > 2
+        and all(each.dtype.kind == "f" for each in given.values())
+    ):
+        given, truth = _of_many_classes(given, truth, data.positive)
     looks = {}
-    for name in data.predictions:
+    for name, values in given.items():
         answers = given_column(
-            y, table[name].to_numpy(), f"column {name!r}", data.classifying, data.positive
+            truth.to_numpy(), values, f"column {name!r}", data.classifying, data.positive
         )
         looks[name] = with_dependence(
-            beside_truth(answers, data.y, data.positive, None, None), groups, time
+            beside_truth(answers, truth, data.positive, None, None), groups, time
         )
     looks, task = of_predictions.task_of(looks, metric, None, data.positive, threshold, seed=0)
     return of_predictions.report_on(looks, task, extras, table.index)
+
+
+def _of_many_classes(
+    given: dict[str, Array], truth: "pd.Series[Any]", positive: Label | None
+) -> tuple[dict[str, Array], "pd.Series[Any]"]:
+    """One model's column for each class, or each model's column for the positive class."""
+    classes = labels(truth, "y").classes
+    ending = [
+        [n for n in given if re.search(rf"(?i)(^|[\W_]){re.escape(str(label))}$", n)]
+        for label in classes
+    ]
+    if len(given) == len(classes) and all(len(names) == 1 for names in ending):
+        return {"the model": np.column_stack([given[name] for [name] in ending])}, truth
+    if positive is None:
+        raise InputError(
+            f"The target has {len(classes)} classes. Give --predictions a column for each, with "
+            f"names that end in the class, such as p_{classes[0]}. Or say which class the columns "
+            "score, with --positive."
+        )
+    other = f"not {positive}" if isinstance(positive, str) else min(classes) - 1  # type: ignore[operator]
+    return given, truth.where(truth == positive, other)
 
 
 def _check_destination(page: Path) -> None:

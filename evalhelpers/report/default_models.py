@@ -34,7 +34,7 @@ def default_plan(X: Floats, categories: list[int], classes: int) -> Plan:
     trees = {
         "n_estimators": 50,
         "min_samples_leaf": 3,
-        "max_samples": min(1.0, MOST_ROWS_FOR_A_FOREST / rows),
+        "max_samples": MOST_ROWS_FOR_A_FOREST / rows if rows > MOST_ROWS_FOR_A_FOREST else None,
     }
     boosting = {
         "max_depth": 4,

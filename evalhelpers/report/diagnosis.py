@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from evalhelpers.inference.intervals import interval
+from evalhelpers.metrics.classification import balanced_accuracy
+from evalhelpers.metrics.probability import roc_auc
 from evalhelpers.report.baselines import Rival
 from evalhelpers.report.findings import UNKNOWN, Finding
 from evalhelpers.report.lookups import LAST_VALUE
@@ -19,6 +22,12 @@ def diagnosed(
 ) -> dict[str, tuple[str, str]]:
     """A verdict and a sentence on "fit" and on "more data". The first rival is the constant."""
     fit, scale, tried = _fit(curve, training), training.scale, training.search
+    if not training.task.metric.built_in and abs(training.cv.pooled) > 1.9 * abs(training.cv.mean):
+        text = (
+            f"Since {curve.metric.name} grows with the number of rows, parts of different sizes "
+            "cannot be compared by it. For a diagnosis, divide it by the number of rows."
+        )
+        return {"fit": (UNKNOWN, text), "more data": (UNKNOWN, "")}
     advice = "Look for other features" + ("." if tried else ", or try another kind of model.")
     last = [
         each for each in rivals if each.name.startswith(LAST_VALUE) and each.verdict != "better"
@@ -49,10 +58,10 @@ def diagnosed(
     }
 
 
-def drifted(training: Training, interval: tuple[float, float]) -> list[Finding]:
+def drifted(training: Training, ends: tuple[float, float]) -> list[Finding]:
     """In time order, a test score that is plainly worse than the folds' is news in itself."""
     task, folds = training.task, training.cv.mean
-    if training.data.time is None or not all(task.gain(folds - end) > 0 for end in interval):
+    if training.data.time is None or not all(task.gain(folds - end) > 0 for end in ends):
         return []
     text = (
         f"The test rows are harder than the folds, where {task.metric.name} was {show(folds)}. "
@@ -65,7 +74,15 @@ def _has_signal(curve: LearningCurve, training: Training, constant: Rival) -> bo
     """A slight lead in the folds counts only if it is beyond luck, and the test rows agree."""
     left = training.scale.share(curve.validation[-1], training.scale.validation)
     confirmed = training.has_signal and constant.lead[0] > 0
-    return bool(left < HARDLY_BETTER or confirmed or constant.verdict == "better")
+    if left < HARDLY_BETTER or confirmed or constant.verdict == "better":
+        return True
+    # A metric of labels can favour a constant, as recall does, however well the model ranks.
+    look = training.cv.predictions
+    if len(look.classes) != 2 or training.task.metric.reads_scores:
+        return False
+    return (
+        interval(roc_auc if look.answers.scores else balanced_accuracy, look, level=0.99).low > 0.5
+    )
 
 
 def _both(curve: LearningCurve, training: Training) -> str:

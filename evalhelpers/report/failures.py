@@ -164,6 +164,18 @@ def finds_hardly_any(look: Predictions, held_out: Predictions | None) -> list[Fi
     return [Finding("warning", text)]
 
 
+def at_threshold(look: Predictions) -> list[Finding]:
+    """What a detector does in use, unless `finds_hardly_any` has said so."""
+    if len(look.classes) != 2 or look.answers.predicted is None:
+        return []
+    found, positives, alarms = _counts(look)
+    text = (
+        f"At {threshold_of(look)}, it finds {found:,} of the {positives:,} test rows that are "
+        f"{look.positive!r}, with {alarms:,} false alarms."
+    )
+    return [Finding("result", text)] * (found > HARDLY_ANY * positives)
+
+
 def _counts(look: Predictions) -> tuple[int, int, int]:
     """True positives, all positives, and false positives."""
     four = binary_counts(look.answers.counts, None, look.positive, None)

@@ -113,6 +113,7 @@ def dominant(found: Importance, training: Training, columns: Columns) -> list[Fi
         return []
     first = next(iter(found.losses))
     on_the_calendar = columns.table[first].dtype.kind == "M" or names_a_calendar(first)
+    on_the_calendar &= not columns.table[first].hasnans
     twins = _twins(first, columns.take(training.rows))
     if on_the_calendar or sum(found.losses.get(n, 0) for n in twins) < 0.4 * gain:
         return []

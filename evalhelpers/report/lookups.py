@@ -97,7 +97,10 @@ class Lookups:
                 continue
             for word, part in ("hour", "hour"), ("weekday", "day_of_week"), ("month", "month"):
                 cell = pd.factorize(getattr(pd.DatetimeIndex(values), part))[0] + 1
-                yield f"the {word} of {name!r}", cell
+                if cell.max() > 1:
+                    yield f"the {word} of {name!r}", cell
+            if pd.isna(values).any():
+                yield f"whether {name!r} is blank", pd.isna(values).astype(np.intp)
 
     def _series(self) -> Iterator[tuple[str, Indices]]:
         for name in list(self._columns.table.columns)[: 2 * MOST_COLUMNS]:

@@ -156,7 +156,7 @@ def _tested(
         extras.baseline is not None and best is not rivals[-1]
     )
     scores = scored(look, task, training.train.y)
-    results += drifted(training, scores[0].ends)
+    results += failures.at_threshold(look) + drifted(training, scores[0].ends)
     results += [Finding("result", text) for _, text in diagnosis.values() if text]
     note = (
         "Each knows only the training rows. The lead is the 95% interval of the paired difference."

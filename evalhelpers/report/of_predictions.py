@@ -60,7 +60,9 @@ def task_of(
             "Some models have only labels, and others only scores. Give a --threshold."
         )
     metrics = reported_metrics(metric, higher_is_better, classes, positive, **has)
-    return looks, Task(classes, positive, metrics, threshold, seed)
+    return looks, Task(classes, positive, metrics, threshold, seed).suited_to(
+        first.y_true * 1.0 if not classes else first.y_true
+    )
 
 
 def _are_quantities(looks: dict[str, Predictions]) -> bool:
@@ -143,6 +145,7 @@ def _report(
             )
             for each in results
         ]
+        + failures.at_threshold(look)
         + weakest,
         sections=[*sections, *slices, *failures.by_class(look), *failures.worst_rows(look, index)],
         left_out=[],

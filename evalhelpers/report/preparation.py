@@ -10,6 +10,7 @@ from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Label, labels, listing, looks_like_classes, usual_pair
 from evalhelpers.inputs.options import one_of
 from evalhelpers.leaks import column_names
+from evalhelpers.leaks.related_rows import as_times
 from evalhelpers.report.findings import Finding, left_out
 
 # Enough for a test set and five folds to get a row each.
@@ -77,12 +78,16 @@ def prepare(
         f"{listing([*roles.values(), *models])}."
     )
     changes = [Finding("change", missing)] * (len(table) < 0.95 * rows)
+    if (when := roles.get("time")) and table[when].dtype.kind not in "iufM":
+        quarters = as_times(when, table[when])
+        table = table if quarters is None or quarters.hasnans else table.assign(**{when: quarters})
     _refuse_unusable(
         table.drop(columns=list(set(dropped) - set(roles.values()))), roles.get("time")
     )
     if (
         task is None
-        and models
+        and 0 < len(models) != table[target].nunique()
+        and positive is None
         and any(table[name].dtype.kind == "f" for name in models)
         and table[target].nunique() > 2
         and table[target].dtype.kind in "iuf"

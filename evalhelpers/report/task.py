@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.errors import InputError
+from evalhelpers.errors import InputError, collecting_reasons
 from evalhelpers.inputs.labels import Label
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics import classification, probability, regression
@@ -45,15 +45,43 @@ class Task:
         return Metric(function, plain.name, plain.higher_is_better, "score")
 
     def perfect(self, y: Array) -> float:
-        """The score of predictions that are all right."""
+        """The score of predictions that are all right: 1 or 0, if the metric will not say."""
+        usual = float(bool(self.metric.higher_is_better))
         if self.metric.reads_scores:
-            return float(bool(self.metric.higher_is_better))
-        answers = given_labels(y, y, "y") if self.classes else Answers(y, y)
-        return Scorer(self.metric, self.classes, usual=self.positive, has_scores=False)(answers)
+            return usual
+        with collecting_reasons() as reasons:
+            answers = given_labels(y, y, "y") if self.classes else Answers(y, y)
+            score = Scorer(self.metric, self.classes, usual=self.positive, has_scores=False)(
+                answers
+            )
+        if reasons and self.metric.built_in:
+            raise InputError(f"{reasons[0]} Judge by another metric.")
+        return usual if reasons else score
+
+    def suited_to(self, y: Array) -> "Task":
+        """Refuse a metric that has no value, and find a best constant where none is declared."""
+        self.perfect(y)
+        if self.classes:
+            return self
+        return replace(self, metrics=[_with_best_constant(each, y) for each in self.metrics])
 
     def gain(self, score: Any) -> Any:
         """A score with its sign set so that more is better."""
         return score if self.metric.higher_is_better else -score
+
+
+def _with_best_constant(metric: Metric, y: Array) -> Metric:
+    if metric.built_in or metric.best_constant is not np.mean:
+        return metric
+    scorer, some = Scorer(metric, ()), y[:: 1 + len(y) // 5_000]
+
+    def gain(constant: Any) -> float:
+        with collecting_reasons():
+            score = scorer(Answers(some, np.full(len(some), constant(some))))
+        return -np.inf if np.isnan(score) else score if metric.higher_is_better else -score
+
+    quantiles = (partial(np.quantile, q=n / 20) for n in range(1, 20))
+    return replace(metric, best_constant=max([np.mean, np.median, *quantiles], key=gain))
 
 
 def _at_threshold(scorer: Scorer, threshold: float, y_true: Array, score: Array) -> float:

@@ -14,10 +14,10 @@ from evalhelpers.inference.arguments import with_dependence
 from evalhelpers.inputs.estimators import Model, check_refittable, takes_kernel
 from evalhelpers.inputs.labels import Label, positive_class
 from evalhelpers.inputs.options import (
+    answers_scikit_learn,
     random_seed,
     real_number,
     whole_number,
-    without_sample_weights,
 )
 from evalhelpers.inputs.tables import Table, named_column
 from evalhelpers.inputs.vectors import plain_array, same_rows
@@ -36,7 +36,7 @@ from evalhelpers.selection.grids import Grid
 from evalhelpers.splitting.parts import Part, rows_of
 
 
-@without_sample_weights
+@answers_scikit_learn
 def evaluate(
     model: Model,
     X: Table = None,
@@ -123,7 +123,7 @@ def task_for(
         least, most = (0, 1) if has_probabilities else (-np.inf, np.inf)
         threshold = real_number(threshold, "threshold", least=least, most=most)
     metrics = reported_metrics(metric, higher_is_better, classes, positive, has_scores=has_scores)
-    return Task(classes, positive, metrics, threshold, seed)
+    return Task(classes, positive, metrics, threshold, seed).suited_to(data.y)
 
 
 def _named_predictions(given: Any, *, others_given: bool) -> dict[str, Predictions]:

@@ -17,7 +17,7 @@ from evalhelpers.fitting.loop import reseed, run_each
 from evalhelpers.fitting.unfitted import configured
 from evalhelpers.inputs.estimators import Model, check_refittable
 from evalhelpers.inputs.labels import labels
-from evalhelpers.inputs.options import random_seed, row_count, whole_number, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, random_seed, row_count, whole_number
 from evalhelpers.inputs.tables import Table, take
 from evalhelpers.inputs.vectors import Array, Floats, Indices, numbers, same_rows
 from evalhelpers.predictions.dependence import Column
@@ -32,7 +32,7 @@ HELD_OUT = 0.3
 MOST_ROUNDS = 100_000
 
 
-@without_sample_weights
+@answers_scikit_learn
 def bias_variance(
     model: Model,
     X: Table,

@@ -17,7 +17,7 @@ from evalhelpers.fitting.loop import run_each
 from evalhelpers.fitting.scorers import Scorers
 from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn
 from evalhelpers.inputs.tables import Table, copy_of
 from evalhelpers.metrics.lookup import MetricsLike
 from evalhelpers.predictions.dependence import Column
@@ -27,7 +27,7 @@ from evalhelpers.splitting.folds import FoldsLike
 from evalhelpers.splitting.parts import Part, rows_of
 
 
-@without_sample_weights
+@answers_scikit_learn
 def cross_validate(
     model: Model,
     X: Table,

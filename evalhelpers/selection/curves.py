@@ -17,7 +17,7 @@ from evalhelpers.fitting.loop import run_each
 from evalhelpers.fitting.scorers import FoldScores, Scorers
 from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label, labels
-from evalhelpers.inputs.options import row_count, value_list, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, row_count, value_list
 from evalhelpers.inputs.tables import Table, copy_of
 from evalhelpers.inputs.vectors import Floats, Indices
 from evalhelpers.metrics.definition import Metric
@@ -96,7 +96,7 @@ def _other_columns(scorers: Scorers, train: Floats, validation: Floats) -> dict[
     }
 
 
-@without_sample_weights
+@answers_scikit_learn
 def complexity_curve(
     model: Model,
     hyperparameter: str,
@@ -136,7 +136,7 @@ def complexity_curve(
     )
 
 
-@without_sample_weights
+@answers_scikit_learn
 def learning_curve(
     model: Model,
     X: Table,

@@ -18,7 +18,7 @@ from evalhelpers.fitting.scorers import Scorers
 from evalhelpers.inference.comparisons import Comparison, compare, corrected_t_test
 from evalhelpers.inputs.estimators import Model, check_refittable
 from evalhelpers.inputs.labels import Label, listing
-from evalhelpers.inputs.options import confidence_level, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, confidence_level
 from evalhelpers.inputs.tables import Table
 from evalhelpers.metrics.lookup import MetricsLike
 from evalhelpers.predictions.dependence import Column
@@ -86,7 +86,7 @@ class ModelComparison(Result):
         ]
 
 
-@without_sample_weights
+@answers_scikit_learn
 def compare_models(
     models: Mapping[str, Model],
     X: Table,

@@ -14,7 +14,7 @@ from evalhelpers.fitting.loop import run_each
 from evalhelpers.fitting.scorers import Scorers
 from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import whole_number, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, whole_number
 from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.lookup import MetricsLike
@@ -50,7 +50,7 @@ class Nested(CrossValidation):
         ]
 
 
-@without_sample_weights
+@answers_scikit_learn
 def nested_cross_validate(
     model: Model,
     grid: Grid,

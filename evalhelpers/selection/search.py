@@ -13,7 +13,7 @@ from evalhelpers.fitting.experiment import Experiment
 from evalhelpers.fitting.scorers import Scorers
 from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.options import random_seed, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, random_seed
 from evalhelpers.inputs.tables import Table
 from evalhelpers.metrics.lookup import MetricsLike
 from evalhelpers.predictions.dependence import Column
@@ -63,7 +63,7 @@ class Search(CandidateScores, Result):
         return table.sort_values(self.metric.name, ascending=ascending, kind="stable")
 
 
-@without_sample_weights
+@answers_scikit_learn
 def grid_search(
     model: Model,
     grid: Grid,
@@ -96,7 +96,7 @@ def grid_search(
     return _search(experiment, scorers, settings, jobs)
 
 
-@without_sample_weights
+@answers_scikit_learn
 def random_search(
     model: Model,
     distributions: Distributions,

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Labels, labels, looks_like_classes
-from evalhelpers.inputs.options import random_seed, row_count, without_sample_weights
+from evalhelpers.inputs.options import answers_scikit_learn, random_seed, row_count
 from evalhelpers.inputs.tables import Table, named_column, take
 from evalhelpers.inputs.vectors import Indices, is_number, same_rows, vector
 from evalhelpers.leaks.copies import Copies
@@ -42,7 +42,7 @@ class Split(Result):
         return [f"The rows were {self.method}.", f"The test set is {self.test.status}."]
 
 
-@without_sample_weights
+@answers_scikit_learn
 def split(
     X: Table,
     y: ArrayLike | None = None,

@@ -110,6 +110,7 @@ def test_quantities_may_be_whole_numbers(random):
         (lambda: eh.Predictions([0, 1], [0, 1], groups="who"), "no table"),
         (lambda: eh.Predictions([0, 1, 2], y_score=[[0.5, 0.5]] * 3), "column for each class"),
         (lambda: eh.Predictions(np.eye(2), np.eye(2)), "one target"),
+        (lambda: eh.cross_validate(Ridge(), [[1]], [1], cv=3), "cv= is folds="),
         (lambda: eh.mse([1], [1], sample_weight=[1]), "no sample weights"),
         (lambda: eh.cross_validate(Ridge(), [[1]], [1], sample_weight=[1]), "no sample weights"),
     ],

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from scipy import special
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.tree import DecisionTreeClassifier
 
 import evalhelpers as eh
@@ -209,3 +210,56 @@ def test_a_folder_that_cannot_be_written_is_noticed_before_the_table_is_read(run
 
     monkeypatch.setattr("tempfile.TemporaryFile", refuse)
     assert "Cannot write t.html: Permission denied" in run("--target no_such_column")
+
+
+def test_a_date_that_is_filled_in_afterwards_is_a_leak(run, table):
+    cancelled = (pd.Timestamp("2020") + pd.to_timedelta(table.index, "D")).where(
+        table["y"] == "yes"
+    )
+    found = run("--target y --positive yes", table[["x", "y"]].assign(cancel_date=cancelled))
+    assert found["leaks"][0]["columns"] == ["cancel_date"]
+
+
+@pytest.mark.parametrize("form", ["year and month", "quarters"])
+def test_a_panels_times_are_found_however_they_are_written(run, random, form):
+    step = np.tile(np.arange(40), 8)
+    panel = pd.DataFrame(
+        {
+            "store": np.repeat(list("abcdefgh"), 40),
+            "y": random.normal(size=(8, 40)).cumsum(1).ravel(),
+        }
+    )
+    times = {"year": 2000 + step // 12, "month": step % 12 + 1}
+    times = (
+        {"when": [f"{2000 + n // 4}Q{n % 4 + 1}" for n in step]} if form == "quarters" else times
+    )
+    found = run("--target y", panel.assign(**times))
+    assert (found["split"][:13], found["leaks"][0]["columns"]) == ("split by time", list(times))
+
+
+def test_probabilities_of_three_classes(run, random):
+    p, y = random.dirichlet([1, 1, 1], 90), random.choice(["cat", "dog", "fox"], 90)
+    table = pd.DataFrame(p, columns=["p_cat", "p_dog", "p_fox"]).assign(y=y)
+    found = run("--target y --predictions p_fox p_cat p_dog --metric logistic_loss", table)
+    assert found["test"]["logistic loss"]["score"] == pytest.approx(metrics.log_loss(y, p))
+    found = run("--target y --predictions p_dog --positive dog", table)
+    assert found["test"]["ROC AUC"]["score"] == pytest.approx(
+        metrics.roc_auc_score(y == "dog", p[:, 1])
+    )
+    assert "--positive" in run("--target y --predictions p_dog", table)
+
+
+def test_unusual_metrics_get_fair_baselines_and_true_verdicts(table, random):
+    X, y = table[["x"]], table["y"] == "yes"
+    skewed, counts = np.exp(2 * table["x"]), random.poisson(np.exp(table["x"] / 2))
+    median = eh.evaluate(
+        DummyRegressor(strategy="median"), X, skewed, metric="neg_median_absolute_error"
+    )
+    assert median.verdicts["baseline"] != "better"
+    assert eh.evaluate(LogisticRegression(), X, y, metric="recall").verdicts["fit"] != "no signal"
+    summed = eh.metric("cost", higher_is_better=False, needs="labels")(lambda a, b: np.sum(a != b))
+    assert eh.evaluate(LogisticRegression(), X, y, metric=summed).verdicts["fit"] == "cannot tell"
+    deviance = eh.evaluate(PoissonRegressor(), X, counts, metric="neg_mean_poisson_deviance")
+    assert deviance.verdicts["baseline"] == "better"
+    with pytest.raises(eh.InputError, match="MAPE is undefined"):
+        eh.evaluate(PoissonRegressor(), X, counts, metric="mape")
