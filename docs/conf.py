@@ -6,6 +6,7 @@ from typing import Any
 
 from docutils import nodes  # type: ignore[import-untyped,unused-ignore]
 from latex2mathml.converter import convert
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
@@ -81,17 +82,17 @@ def _index_glossary(app: Sphinx, page: nodes.document) -> None:
     """Give each entry an anchor, and its bold terms a main index entry, which search puts first."""
     if app.env.docname != "docs/glossary":
         return
-    entries = [each for each in page.findall(nodes.paragraph) if isinstance(each[0], nodes.strong)]
-    headwords = [(entry, entry[0]) for entry in entries]
-    others = [(entry, bold) for entry in entries for bold in entry.findall(nodes.strong)]
+    terms = list(page.findall(nodes.strong))
     anchors: dict[str, str] = {}
-    for entry, bold in headwords + others:
-        entry["ids"] = [f"term-{nodes.make_id(entry[0].astext())}"]
+    # Headwords go first, and so win over the same word in bold within another entry.
+    for bold in sorted(terms, key=lambda bold: not bold.parent.astext().startswith(bold.astext())):
+        entry = bold.parent
+        entry["ids"] = entry["ids"] or [f"term-{nodes.make_id(bold.astext())}"]
         # "Area under the curve (AUC)." is found by either name.
         for name in re.split(r"[(),]", bold.astext().lower()):
             anchors.setdefault(name.strip(" ."), entry["ids"][0])
     found = [("single", name, anchor, "main", None) for name, anchor in anchors.items() if name]
-    app.env.domains.index_domain.entries[app.env.docname] += found
+    page += addnodes.index(entries=found)
 
 
 def _keep_stops_with_formulas(app: Sphinx, page: nodes.document) -> None:

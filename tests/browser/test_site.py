@@ -37,12 +37,17 @@ def test_every_page_loads_whole_and_from_the_site_alone(page, site, folder):
         route.abort()
 
     page.route(lambda url: not url.startswith(site), refuse)
-    page.on("requestfailed", lambda request: faults.append(f"failed: {request.url}"))
+
+    def note(request):
+        if "ABORTED" not in request.failure:  # Leaving a page cancels its icon.
+            faults.append(f"failed: {request.url}")
+
+    page.on("requestfailed", note)
     page.on("response", lambda reply: reply.status < 400 or faults.append(f"missing: {reply.url}"))
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     for name in pages(folder):
         page.goto(site + name, wait_until="networkidle")
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def test_every_link_within_the_site_resolves(folder):
