@@ -44,7 +44,9 @@ def stage(
     count: int, title: str, alt: str, widths: list[float] | None = None
 ) -> tuple[Picture, Any]:
     """A frame's empty panels. The title keeps to one line, so that every frame has one layout."""
-    picture = _reusable.get() or panels(count, title="", alt="", size=(9, 3.9), widths=widths)[0]
+    picture = _reusable.get()
+    if picture is None or len(picture.axes) != count:  # A colour bar has changed it for good.
+        picture, _ = panels(count, title="", alt="", size=(9, 3.9), widths=widths)
     picture.alt = f"{title}. {alt}"
     picture.retitle(title)
     return picture, picture.axes
