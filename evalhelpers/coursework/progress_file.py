@@ -9,7 +9,7 @@ import os
 import time
 from pathlib import Path
 
-from evalhelpers.coursework.saving import write_whole
+from evalhelpers.saving import write_whole
 
 VERSION = 1
 FILE_NAME = "evalhelpers_progress.json"

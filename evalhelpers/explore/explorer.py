@@ -45,7 +45,7 @@ def stage(
 ) -> tuple[Picture, Any]:
     """A frame's empty panels. The title keeps to one line, so that every frame has one layout."""
     picture = _reusable.get()
-    if picture is None or len(picture.axes) != count:  # A colour bar has changed it for good.
+    if picture is None:
         picture, _ = panels(count, title="", alt="", size=(9, 3.9), widths=widths)
     picture.alt = f"{title}. {alt}"
     picture.retitle(title)

@@ -171,7 +171,7 @@ def svm_grid() -> Explorer:
             f"Kernel {kernel}, gamma {gamma}: cross-validated F1 is {show(found.means[place])}",
             f"The grid of scores, beside this cell's boundary. Best: {show(found.best_score)}.",
         )
-        draw_grid(left, found, [place])
+        draw_grid(left, found, [place], key=False)
         left.set(xlabel="kernel", ylabel="gamma")
         dress(right, "x1", "x2")
         fitted = configured(model, settings, 0).fit(train.X, train.y)

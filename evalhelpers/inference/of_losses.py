@@ -141,7 +141,7 @@ def _unseen(losses: Floats, excess: Floats, units: Units) -> float:
     """The loss to allow for beyond these rows: more rows, or a unit, as bad as the worst.
 
     A sample that lacks the rare, huge losses looks surest just when it is most wrong. Its only
-    clue is a spread above 2, that of squared normal misses. The numbers were set by simulation.
+    clue is a spread above 2, that of squared normal errors. The numbers were set by simulation.
     """
     spread = min(losses.var() / losses.mean() ** 2, 4)
     rows = max(1, 9 * spread**2 / math.sqrt(len(losses)))

@@ -134,14 +134,14 @@ def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     higher_is_better=False,
     range=(0, math.inf),
     interval=NoInterval(
-        "The worst miss keeps growing with the number of rows, and these rows say nothing "
-        "of a worse one. Use eh.rmse, which also weighs large misses heavily."
+        "The worst error keeps growing with the number of rows, and these rows say nothing "
+        "of a worse one. Use eh.rmse, which also weighs large errors heavily."
     ),
     best_constant=_midrange,
     aliases=("neg_max_error",),
 )
 def max_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """The worst miss: max |ŷ − y|.
+    """The worst error: max |ŷ − y|.
 
     >>> import evalhelpers as eh
     >>> eh.max_error([0, 0], [1, 7])

@@ -7,6 +7,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
+from evalhelpers.errors import InputError
 from evalhelpers.plots import marks
 from evalhelpers.plots.picture import Picture, add_key, panels
 from evalhelpers.plots.style import GREY, PALE, ROLE_COLOURS, dress, logarithmic, note
@@ -97,6 +98,8 @@ def roles(rounds: Mapping[str, Mapping[str, ArrayLike]], *, title: str, alt: str
 def digits(X: ArrayLike, captions: Sequence[object], *, title: str, alt: str) -> Picture:
     """Rows of the digits data as 8 × 8 images, each under its caption."""
     images = np.asarray(X, dtype=float).reshape(-1, 8, 8)
+    if len(images) == 0:
+        raise InputError("There are no rows to draw. Choose at least one digit.")
     columns = min(len(images), 8)
     lines_of_text = 1 + max(str(caption).count("\n") for caption in captions)
     height = 0.7 + (1.25 + 0.24 * lines_of_text) * -(-len(images) // columns)

@@ -30,7 +30,14 @@ def _curve(curve: Curve) -> Drawing:
             # Each precision holds over the recall that its threshold added, as in the average.
             ax.step([0, *curve.x], [curve.y[0], *curve.y], where="pre", color=BLUE, linewidth=2.2)
             ax.axhline(curve.chance, color=GREY, linestyle="--")
-            note(ax, 0.02, min(curve.chance + 0.03, 0.9), "guessing", colour=GREY)
+            # Under the line, where a useful model's curve never goes, if there is room.
+            note(
+                ax,
+                0.02,
+                curve.chance + (-0.07 if curve.chance > 0.1 else 0.03),
+                "guessing",
+                colour=GREY,
+            )
         ax.set(**SQUARE)
 
     name = "ROC curve" if roc else "Precision-recall curve"

@@ -67,7 +67,7 @@ def _varied(found: Search) -> list[tuple[str, list[str]]]:
     return [(name, values) for name, values in axes if len(values) > 1]
 
 
-def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None) -> None:
+def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None, key: bool = True) -> None:
     """A search over two hyperparameters, with the best cells outlined unless others are named."""
     (row_name, rows), (column_name, columns) = _varied(found)
     places = [
@@ -91,9 +91,10 @@ def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None) -> Non
     shade = np.where(np.isnan(gains), np.nan, np.interp(gains, stops, shades))
     dress(ax, column_name, row_name)
     marks.cells(ax, shade, lambda row, column: show(means[row, column]), rows, columns)
-    key = ax.figure.colorbar(ax.images[-1], ax=ax, label=found.metric.name, pad=0.02)
-    key.set_ticks(shades, labels=[show(sign * stop) for stop in stops])
-    key.ax.set_ylim(0, 1)
+    if key:
+        bar = ax.figure.colorbar(ax.images[-1], ax=ax, label=found.metric.name, pad=0.02)
+        bar.set_ticks(shades, labels=[show(sign * stop) for stop in stops])
+        bar.ax.set_ylim(0, 1)
     outlined = outlined or found.leaders
     for place in outlined:
         row, column = places[place]

@@ -11,8 +11,8 @@ from typing import Any
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.roster import Student
 from evalhelpers.coursework.grading.upload_result import UploadResult
-from evalhelpers.coursework.saving import write_whole
 from evalhelpers.errors import InputError
+from evalhelpers.saving import write_whole
 
 VERSION = 1
 
