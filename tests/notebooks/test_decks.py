@@ -19,7 +19,7 @@ from tools.deck_outputs import Figures
 from tools.deck_slides import cues_of, plan
 from tools.decks import DOCS
 
-LIVE = {name: "<eh-live></eh-live>" for name in eh.explore.__all__}
+LIVE = dict.fromkeys(eh.explore.__all__, "<eh-live></eh-live>")
 
 
 @pytest.fixture
