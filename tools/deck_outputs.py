@@ -60,7 +60,7 @@ class Figures:
 
 def without_title(picture: Image.Image, gap: int) -> Image.Image:
     """The ink below the first `gap` white rows. The slide sets the title as text."""
-    ink = (np.asarray(picture) < 250).any(axis=2)
+    ink = np.asarray(picture.convert("L")) < 250
     rows = np.flatnonzero(ink.any(axis=1))
     top = rows[1:][np.diff(rows) > gap][0]
     columns = np.flatnonzero(ink[top:].any(axis=0))
