@@ -98,10 +98,15 @@ def _value(exercise: Value, answer: Any, reread: str) -> Feedback:
     number = as_number(given)
     advice = _wrong_form(given if number is None else number, expected) or reread
     if isinstance(expected, float | int):
-        if isinstance(given, list) and given[1:] and all(type(each) is int for each in given):
+        if isinstance(given, list) and [type(each) for each in given] == [int, int]:
             advice += " A comma separates values in Python: write 12500 or 0.5."
         # Being near proves nothing: a wrong method can land there too.
-        elif number and number % 1 and float(f"{number:.1g}") == number:
+        elif (
+            isinstance(expected, float)
+            and number
+            and number % 1
+            and float(f"{number:.1g}") == number
+        ):
             advice = f"If you rounded, keep two figures or more. {advice}"
     return Feedback("wrong", f"`{written(answer)}` is not it. {advice}")
 
@@ -227,9 +232,10 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
     crashed = next((n for n in failed if yours[n].error), None)
     # A slip in the code can give the same results as a known mistake, and is then the true cause.
     found = slips.slips_in(answer)
+    ignored = _ignored_argument(answer, exercise)
     if (
         mistake
-        and share >= ENOUGH_AGREEMENT
+        and share >= (1 if ignored else ENOUGH_AGREEMENT)
         and found.keys() <= slips.slips_in(mistake.wrong).keys()
     ):
         doubt = "" if share == 1 else "Most of your results, though not all, suggest this. "
@@ -244,8 +250,28 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
             "error", f"{meaning}\n{_crash(run, answer, trials, trial)}".strip() + printed
         )
     what, advice = _difference(yours, trials.right[trial], trial, answer)
-    advice = slip or advice or reread
+    advice = slip or advice
+    if not advice:
+        advice = f"{ignored or _left_to_chance(yours, answer, trials)} {reread}".strip()
     return Feedback("wrong", f"With {trials.given(trial)}, your function {what}. {advice}{printed}")
+
+
+def _ignored_argument(answer: Any, exercise: Function) -> str:
+    """A sentence on the first argument that the solution needs and the answer never reads."""
+    spare = slips.unused_arguments(exercise.reference)
+    ignored = [name for place, name in slips.unused_arguments(answer).items() if place not in spare]
+    return f"It never uses `{ignored[0]}`. Should it?" if ignored else ""
+
+
+def _left_to_chance(yours: list[Run], answer: Any, trials: _Trials) -> str:
+    """No known mistake can match results that change from run to run."""
+    pairs = zip(trials.runs(answer), yours, strict=True)
+    if all(written(again.judged) == written(first.judged) for again, first in pairs):
+        return ""
+    return (
+        "Its result changes from run to run. Is there a shuffle that should not be there, or one "
+        "with no `random_state`?"
+    )
 
 
 def _difference(yours: list[Run], right: Run, trial: int, answer: Any) -> tuple[str, str | None]:

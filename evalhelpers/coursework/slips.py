@@ -1,6 +1,7 @@
 """Slips in Python, NumPy, pandas and scikit-learn that could happen in any exercise."""
 
 import ast
+import dis
 import inspect
 import re
 import textwrap
@@ -16,6 +17,11 @@ NAN = "`np.nan` equals nothing, not even itself. Find missing values with `np.is
 LOOP = "A `return` inside the loop ends it in its first round. Indent that line less."
 UNFINISHED = "There is still a `...` to replace."
 NO_ARGUMENTS = "It never uses its arguments. Work from those, and not from the lesson's own data."
+QUOTED = "In quotes that is only text. Leave them off to get the argument's value."
+LENGTH = "`len` counts the Falses too. `np.sum` counts only the Trues."
+DIVISION = "Division is worked out before addition, so a sum needs brackets: `a / (a + b)`."
+DISCARDED = "That makes a new copy, which is then lost. Keep it under a name, with `=`."
+COPYING = {"ravel", "flatten", "reshape", "sort_values", "drop", "dropna", "fillna"}
 UNCALLED = "A function or method does nothing until it is called with round brackets: `x.mean()`."
 
 # The first pattern that is found in "ErrorName: message" explains it.
@@ -33,18 +39,34 @@ EXPLAINED = {
     "inside each `for` or `if`.",
     r"SyntaxError": "Python cannot read that line. Check its brackets, quotes and colons. Write "
     "numbers with no units or separators, `*` to multiply and `==` to compare.",
-    r"'(builtin_function_or_method|method|function)'": UNCALLED,
+    r"'(builtin_function_or_method|method|function)'|_ArrayFunctionDispatcher": UNCALLED,
     r"'(int|float|numpy\.\w+\d)' object is not callable": "A number is followed by a bracket. To "
     "multiply, write `2 * (a + b)`. Or has a variable taken a function's name, such as `sum`?",
     r"'(list|tuple|numpy.ndarray|Series|DataFrame)' object is not callable": "Round brackets call "
     "a function. Pick items with square ones, and write `.shape` or `.values` with none.",
-    r"instead of a class|'_validate_params'|(fit|predict)\(\) missing": "Make a model with "
-    "brackets, as in `Ridge()`. Then `fit` takes `X` and `y`, and `predict` takes `X`.",
+    r"instead of a class|estimator class instead|'_validate_params'": "Make a model or a scaler "
+    "with brackets, as in `Ridge()`.",
+    r"(fit|predict)\(\) missing": "`fit` takes two things, `X` and `y`, and `predict` takes `X`. "
+    "Both need a model that was made with brackets, as in `Ridge()`.",
+    r"'Part' object|X must be a table with one row": "A part holds its features in `.X`, with a "
+    "capital, and its target in `.y`. Pick some of its rows with `.take(positions)`.",
+    r"'Search' object": "The result of `eh.grid_search` has `.best_model`, `.best_params` and "
+    "`.best_score`.",
+    r"missing 2 .*'y_true' and 'y_pred'": "Hand over a metric by its name alone, with no brackets: "
+    "`metric=eh.mse`.",
+    r"unexpected keyword argument": "This call has no option of that name. To list its options, "
+    "run its name with a `?` after it in a new cell.",
+    r"too many positional|'penalty' parameter": "scikit-learn's options must be given by name, as "
+    "in `labels=` or `C=`.",
+    r"Multioutput target data|y_true must hold class labels": "A metric takes the true values "
+    "first, and what the model said second.",
     r"'NoneType'": "Something here is `None`. That is what `.append`, `.sort` and `shuffle` give "
     "back, since they work in place, and so does a function with no `return`.",
     r"KeyError: (np.int\d+\()?-?\d|None of \[.*int|\d\] not in index|InvalidIndexError": "In "
     "pandas, square brackets look up a label, as they do in a dict. For rows by position use "
     "`.iloc[...]`, or make an array with `.to_numpy()`.",
+    r"KeyError": "Nothing here has that name. The trials bring their own data, which need not have "
+    "the lesson's columns.",
     r"identically-labeled": "pandas pairs values by their row labels, and these differ. Compare "
     "by position with `.to_numpy()`.",
     r"'numpy.ndarray' object has no attribute": "That is a NumPy array, which lacks the methods "
@@ -70,8 +92,8 @@ EXPLAINED = {
     r"Cannot cast ufunc": "`/=` and `-=` cannot put decimals into an array of whole numbers. "
     "Write `x = x / n`.",
     r"ZeroDivisionError": "What you divide by is 0 for this input.",
-    r"NotFittedError": "Call `.fit(X, y)` before asking for predictions. `cross_val_score` fits "
-    "copies, and leaves your own model unfitted.",
+    r"NotFittedError": "Call `.fit(X, y)` before asking for predictions. Fitting a copy of a model "
+    "leaves the original unfitted.",
     r"Expected (a )?2(D|-dim)": "scikit-learn wants `X` as a table, even with one feature: "
     '`table[["size"]]` or `x.reshape(-1, 1)`.',
     r"should be a 1d array": "`predict_proba` gives a column for each class. The second class's "
@@ -88,6 +110,8 @@ EXPLAINED = {
     "that column, or leave it out.",
     r"Input X contains NaN": "This model cannot take missing values. Put a `SimpleImputer` before "
     "it in a pipeline.",
+    r"Input (y )?contains NaN": "Some values are missing. If they are labels, drop those rows "
+    "before you split: `table.dropna(subset=[target])`.",
 }
 
 
@@ -123,6 +147,19 @@ def slips_in(function: Any) -> dict[str, str]:
         return {}
 
 
+def unused_arguments(function: Any) -> dict[int, str]:
+    """The names of the arguments that a function never reads, by position."""
+    if not inspect.isfunction(function):
+        return {}
+    code = function.__code__
+    read = set(code.co_cellvars)
+    for step in dis.get_instructions(code):
+        if "LOAD_FAST" in step.opname:  # Newer Pythons can name two variables in one step.
+            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    arguments = code.co_varnames[: code.co_argcount]
+    return {place: name for place, name in enumerate(arguments) if name not in read}
+
+
 def _slips(tree: ast.AST) -> Iterator[tuple[ast.AST, str]]:
     for node in ast.walk(tree):
         match node:
@@ -147,10 +184,31 @@ def _slips(tree: ast.AST) -> Iterator[tuple[ast.AST, str]]:
                 r"^[(\[]*\.\.\.|\.\.\.[)]*$", ast.unparse(value)
             ):
                 yield node, UNFINISHED
-            case ast.FunctionDef(args=ast.arguments(args=[_, *_] as arguments)):
-                used = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-                if node in getattr(tree, "body", ()) and used.isdisjoint(a.arg for a in arguments):
-                    yield node, NO_ARGUMENTS
+            case ast.Call(
+                func=ast.Name(id="len"),
+                args=[ast.Compare() | ast.BinOp(left=ast.Compare(), op=ast.BitAnd())],
+            ):
+                yield node, LENGTH
+            case ast.BinOp(left=ast.BinOp(left=top, op=ast.Div(), right=bottom), op=ast.Add()) if (
+                ast.dump(top) == ast.dump(bottom)
+            ):
+                yield node, DIVISION
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method))) if (
+                method in COPYING and "inplace" not in ast.unparse(node)
+            ):
+                yield node, DISCARDED
+            case ast.FunctionDef() if node in getattr(tree, "body", ()):
+                yield from _argument_slips(node)
+
+
+def _argument_slips(function: ast.FunctionDef) -> Iterator[tuple[ast.AST, str]]:
+    arguments = {each.arg for each in function.args.args}
+    unused = arguments - {each.id for each in ast.walk(function) if isinstance(each, ast.Name)}
+    if arguments and unused == arguments:
+        yield function, NO_ARGUMENTS
+    for node in ast.walk(function):
+        if isinstance(node, ast.Constant) and node.value in unused:
+            yield node, QUOTED
 
 
 def first_said(slips: dict[str, str]) -> str:

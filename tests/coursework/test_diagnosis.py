@@ -146,6 +146,14 @@ FIT = "from sklearn.linear_model import Ridge\n    return "
         ("y /= 2", "cannot put decimals"),
         ("for a in y == p:\n        return a", "first round"),
         ("right = ...\n    return right / len(y)", "still a `...`"),
+        ("return len(y == p) / 3", "counts the Falses"),
+        ("return len((y == 1) & (p == 1)) / 3", "counts the Falses"),
+        ("return sum(y) / sum(y) + sum(p)", "a sum needs brackets"),
+        ("y.ravel()\n    return sum(y + p)", "which is then lost"),
+        ("return np.mean(y == 'p')", "only text"),
+        ("return np.mean(y == 1)", "never uses `p`"),
+        ("return np.mean > y.size", "round brackets"),
+        ("return pd.DataFrame({'a': y})['b']", "their own data"),
         ("return 0.25", "never uses its arguments"),
         (FIT + "Ridge().predict([y])", "Call `.fit"),
         (FIT + "Ridge().fit(y, p)", "as a table"),
@@ -173,6 +181,13 @@ PIPELINE = make_pipeline(Ridge())
         (lambda: metrics.roc_auc_score([0, 1], X[:2]), "column for each class"),
         (lambda: metrics.accuracy_score([0, 1], [0.2, 0.7]), "compares labels"),
         (lambda: metrics.recall_score(["a", "b"], ["a", "b"]), "pos_label="),
+        (lambda: metrics.log_loss([[0.2, 0.8], [0.6, 0.4]], [1, 0]), "true values first"),
+        (lambda: metrics.confusion_matrix([0, 1], [0, 1], [1, 0]), "given by name"),
+        (lambda: Ridge(lam=1), "no option of that name"),
+        (lambda: Ridge().fit(X, X[:, 0] * np.nan), "drop those rows"),
+        (lambda: make_pipeline(Ridge).fit(X, X[:, 0]), "with brackets"),
+        (lambda: eh.Part(X, X[:, 0])["X"], "features in `.X`"),
+        (lambda: eh.mse(), "by its name alone"),
         (lambda: PIPELINE.set_params(alpha=1), "two underscores"),
         (lambda: cross_val_score(PIPELINE, X * np.nan, X[:, 0]), "gave ValueError: Input X"),
         (lambda: cross_val_score(PIPELINE, X, X[:, 0], scoring="mse"), "negated"),
@@ -212,6 +227,20 @@ def test_a_known_mistake_must_explain_the_plainest_failure():
     assert "though not all" in judge(exercise, lambda n: -2 if n == 9 else known.wrong(n)).text
 
 
+def test_an_ignored_argument_is_named_before_a_mistake_that_only_nearly_fits():
+    known = Mistake("known", lambda n, step, spare: n, "Known.")
+    exercise = function(lambda n, step, spare: n + step, [(n, 1, 0) for n in range(10)], [known])
+    assert judge(exercise, known.wrong).mistake == "known"
+    assert "never uses `step`" in judge(exercise, lambda n, step, spare: n % 9).text
+    assert "never" not in judge(exercise, lambda n, step, spare: sum(n - step for _ in "a")).text
+
+
+def test_a_result_that_is_left_to_chance_is_said_to_be():
+    random = np.random.default_rng(0)
+    assert "run to run" in judge(function(accuracy), lambda y, p: random.normal(y @ p)).text
+    assert "run to run" not in judge(function(accuracy), lambda y, p: y @ p).text
+
+
 def test_two_errors_of_one_type_are_not_one_mistake():
     known = Mistake("known", lambda y, p: y[1:] - p, "Known.")
     assert judge(function(accuracy, mistakes=[known]), lambda y, p: y and p).mistake is None
@@ -249,6 +278,12 @@ def test_a_wrong_number_is_never_called_close(answer):
 
 def test_a_comma_in_a_number_is_explained():
     assert "comma" in judge(value(36380), (36, 380)).text
+    assert "comma" not in judge(value(29), (9, 16, 4)).text
+
+
+def test_rounding_is_not_suggested_for_a_count():
+    assert "rounded" in judge(value(0.64), 0.6).text
+    assert "rounded" not in judge(value(6), 0.9).text
 
 
 def test_an_error_before_the_check_is_explained_under_its_traceback():

@@ -57,6 +57,16 @@ COST_FORMULA = Function(
             lambda y, f: np.sum(f - y) ** 2 / (2 * len(y)),
             "You added the errors and then squared, so over- and underestimates have cancelled.",
         ),
+        Mistake(
+            "squares after averaging",
+            lambda y, f: np.mean(f - y) ** 2 / 2,
+            "You averaged the errors and then squared, so over- and underestimates have cancelled.",
+        ),
+        Mistake(
+            "divides by m twice",
+            lambda y, f: np.mean((f - y) ** 2) / (2 * len(y)),
+            "You divided by the number of rows twice. A mean has already done so once.",
+        ),
     ],
     hints=(
         "There are three steps: find each error, square it, and combine the squares.",
@@ -179,6 +189,11 @@ COLUMN_TRAP = Function(
             lambda y, f: np.sqrt(np.mean((f.ravel() - y) ** 2)),
             "That is the RMSE. The MAE squares nothing.",
         ),
+        Mistake(
+            "drops the sign after averaging",
+            lambda y, f: np.abs(np.mean(f.ravel() - y)),
+            "You dropped the sign after averaging, when the errors had already cancelled.",
+        ),
     ],
     hints=(
         "Try `np.array([[1], [2]]) - np.array([1, 2])` in a new cell. Is that what you expected?",
@@ -214,7 +229,7 @@ R_SQUARED = Value(
             "gives the ratio of the RMSEs",
             lambda: 150 / 250,
             "That comes from dividing one RMSE by the other, or from rounding too much. R² is the "
-            "share of *squared* error removed. If you rounded, keep two decimals.",
+            "share of squared error removed. If you rounded, keep two decimals.",
         ),
         Mistake(
             "divides the wrong way",

@@ -64,6 +64,16 @@ RATE_FROM_PROBABILITIES = Function(
             lambda y, both: np.mean(both[:, 1] != y),
             "You compared the probabilities themselves with the labels, and 0.9 is not equal to 1.",
         ),
+        Mistake(
+            "thresholds both columns",
+            lambda y, both: np.mean((both >= 0.5) != y),
+            "You applied the threshold to both columns. The rule needs only that of class 1.",
+        ),
+        Mistake(
+            "takes a row for a column",
+            lambda y, both: np.mean((both[1] >= 0.5) != y),
+            "One number in the brackets picks a row. For a column, put `:,` before it.",
+        ),
     ],
     hints=(
         "There are three steps: pick a column, turn it into decisions, and compare those with `y`.",

@@ -129,6 +129,18 @@ NO_ALARMS = Function(
             lambda tp, fn, fp: precision_and_f1(tp, fp, fn),
             "Your first score is the recall: it divides by the real positives.",
         ),
+        Mistake(
+            "divides by zero in the harmonic mean",
+            lambda tp, fn, fp: _combined(tp, fn, fp, lambda p, r: 2 * float(p * r) / float(p + r)),
+            "With no true positives your F1 is `nan` or divides by zero. One form of the formula "
+            "still works there.",
+        ),
+        Mistake(
+            "leaves precision undefined without true positives",
+            lambda tp, fn, fp: (tp / (tp + fp) if tp else np.nan, precision_and_f1(tp, fn, fp)[1]),
+            "A detector whose alarms are all false does have a precision. When is the bottom of "
+            "the fraction 0?",
+        ),
     ],
     hints=(
         "Try `tp=0, fn=2, fp=0` on paper. Which of the two scores divides by zero?",

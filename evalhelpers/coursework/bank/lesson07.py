@@ -61,6 +61,12 @@ BEST_PENALTY = Function(
             lambda *given: min(_errors(*given)),
             "That is the winner's error, and not its λ.",
         ),
+        Mistake(
+            "keeps the last candidate",
+            lambda lams, *_: lams[-1],
+            "That is always the last λ in the list, which is what a loop's variable is left "
+            "holding.",
+        ),
     ],
     hints=(
         "Each model is fitted on one part and scored on the other.",
@@ -112,6 +118,11 @@ THREE_TERMS = Value(
             "divides the variance by one refit fewer",
             lambda: 3**2 + np.var([9, 9, 17, 17], ddof=1) + 2**2,
             "Your variance divides by 3. Here it is a plain mean over the four refits.",
+        ),
+        Mistake(
+            "does not add the terms",
+            lambda: (3**2, 4**2, 2**2),
+            "Those are the three terms. What single error do they make together?",
         ),
     ],
     hints=(
@@ -184,8 +195,8 @@ LEARNING_CURVE_IN_SCIKIT_LEARN = Function(
     title="a learning curve in scikit-learn",
     section="In scikit-learn",
     question="Import `learning_curve` from `sklearn.model_selection`. For the classifier `model`, "
-    "return two arrays of misclassification rates, with one for each of the `sizes`: training "
-    "first, then held-out.",
+    "return two arrays of misclassification rates, training first and then held-out, each with a "
+    "rate for each of the `sizes`. `split` says which rows to hold out.",
     reference=learning_errors,
     cases=_curves,
     uses_eh=False,

@@ -21,7 +21,7 @@ def _candidates_and_parts() -> Iterator[tuple[Any, ...]]:
         X = random.uniform(-1, 1, (24, 1))
         rows = eh.Part(X, 10 * np.sin(2.5 * X[:, 0]) + random.normal(0, 5, len(X)))
         train, validation, test = map(rows.take, np.split(np.arange(len(X)), [12, 18]))
-        models = [eh.polynomial_regression(d).fit(train.X, train.y) for d in (1, 2, 3, 6)]
+        models = [eh.polynomial_regression(d).fit(train.X, train.y) for d in (2, 3, 6, 1)]
         yield models, train, validation, test
 
 
@@ -60,6 +60,12 @@ THREE_JOBS = Function(
             "That is the lowest training error, from rows that every model has already seen.",
         ),
         Mistake("maximises an error", _worst, "You chose the model with the largest error."),
+        Mistake(
+            "keeps the last candidate",
+            lambda models, *parts: error_to_report(models[-1:], *parts),
+            "That is the test error of the last model in the list, which is what a loop's variable "
+            "is left holding.",
+        ),
     ],
     hints=(
         "Choosing and reporting are two jobs, and need two different parts. One part is not used.",
@@ -90,6 +96,7 @@ BASELINE_BY_FOLDS = Function(
     "somewhere. Return its cross-validated MSE, using only NumPy. `y` is an array of targets, and "
     "`folds` is a list of pairs of positions, `(others, fold)`, as `make_folds` gives.",
     reference=baseline_mse,
+    uses_eh=False,
     cases=_targets_and_folds,
     mistakes=[
         Mistake(
@@ -126,6 +133,11 @@ BASELINE_BY_FOLDS = Function(
             "sums without averaging",
             lambda y, folds: baseline_mse(y, folds) * len(folds),
             "You added up the rounds' scores, so more folds would always look worse.",
+        ),
+        Mistake(
+            "takes positions for targets",
+            lambda y, folds: baseline_mse(np.arange(len(y)), folds),
+            "You did the arithmetic on the positions themselves. They say where to look in `y`.",
         ),
     ],
     hints=(
@@ -186,6 +198,13 @@ NESTED = Mistake(
 )
 
 
+MISCOUNTED = Mistake(
+    "makes the wrong number of folds",
+    lambda column, k: _plain_folds(column, k + 1),
+    "There should be exactly `k` folds, and none of them empty.",
+)
+
+
 def stratified_folds(labels: Any, k: int) -> Any:
     shuffled = np.random.default_rng(seed=0).permutation(len(labels))
     by_class = np.concatenate([shuffled[labels[shuffled] == each] for each in np.unique(labels)])
@@ -205,7 +224,7 @@ STRATIFIED_FOLDS = Function(
     section="Folds for classes",
     question="`labels` is an array with two or more classes. Return a list of `k` folds, each "
     "holding only the positions of its held-out rows. Every row must be in exactly one fold, and "
-    "no fold may have two more of any class than another fold has. (`np.argsort(labels)` lists "
+    "the folds' counts of any one class may differ by at most 1. (`np.argsort(labels)` lists "
     "the positions class by class.)",
     reference=stratified_folds,
     cases=_labels_and_k,
@@ -228,6 +247,7 @@ STRATIFIED_FOLDS = Function(
             lambda labels, k: [fold[: len(labels) // k] for fold in stratified_folds(labels, k)],
             "Some rows are never held out. What happens when a class does not divide by `k`?",
         ),
+        MISCOUNTED,
     ],
     hints=(
         "Sort a pack of cards by suit and deal it round the table. What does each player get?",
@@ -275,6 +295,12 @@ PATIENT_FOLDS = Function(
             lambda patients, k: np.array_split(np.unique(patients), k),
             "Your folds should hold row positions, not patients' numbers or true and false.",
         ),
+        MISCOUNTED,
+        Mistake(
+            "drops the leftover rows",
+            lambda patients, k: _plain_folds(patients[1:], k),
+            "Some rows are never held out. What happens when the patients do not divide by `k`?",
+        ),
     ],
     hints=(
         "Share out the people first, and then look up their rows.",
@@ -315,8 +341,9 @@ FOLDS_IN_SCIKIT_LEARN = Function(
     name="folds-in-scikit-learn",
     title="folds in scikit-learn",
     section="In scikit-learn",
-    question="Return the mean absolute error of `model`, averaged over five folds that are "
-    "shuffled with `random_state=0`. The score's name follows the pattern of the MSE's.",
+    question="With scikit-learn, return the mean absolute error of `model`, averaged over five "
+    "folds that are shuffled with `random_state=0`. The score's name follows the pattern of the "
+    "MSE's.",
     reference=cross_validated_mae,
     cases=_sorted_tables,
     uses_eh=False,

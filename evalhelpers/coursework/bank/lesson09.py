@@ -63,6 +63,17 @@ SCALE_BY_HAND = Function(
             lambda train, _: scale_held_out(train, train),
             "Those are the training rows, scaled. The question asks for the held-out ones.",
         ),
+        Mistake(
+            "divides only the mean",
+            lambda train, held_out: held_out - train.mean(axis=0) / train.std(axis=0),
+            "You divided only the mean. The subtraction needs brackets, so that it comes first.",
+        ),
+        Mistake(
+            "uses the sample standard deviation",
+            lambda train, held_out: (held_out - train.mean(axis=0)) / train.std(axis=0, ddof=1),
+            "Your standard deviation divides by one row fewer, as that of pandas does. The "
+            "scaler's divides by all the rows, as `np.std` does.",
+        ),
     ],
     hints=(
         "A scaler is fitted, like a model. Which rows may it learn from?",

@@ -343,6 +343,8 @@ def _payments_and_limits() -> Iterator[tuple[Any, Any, Any, float]]:
     for rows, limit in (12, 0.3), (21, 0.25), (33, 0.4), (48, 0.2), (63, 0.35), (93, 0.15):
         part = _overlapping_part(random, rows)
         yield model, part.X, words[part.y], limit
+    # A fraud ties with a good payment, so the first point past the limit is also a higher one.
+    yield model, np.array([[3.0], [2], [2], [1], [0]]), words[[1, 1, 0, 0, 0]], 0.2
 
 
 def _read_off(positive: Any, score: Any, limit: float, *, swapped: bool = False) -> Any:
@@ -351,6 +353,13 @@ def _read_off(positive: Any, score: Any, limit: float, *, swapped: bool = False)
     fpr, tpr, _ = roc_curve(positive, score)
     across, up = (tpr, fpr) if swapped else (fpr, tpr)
     return up[across <= limit].max()
+
+
+def _past_the_limit(model: Any, X: Any, y: Any, limit: float) -> Any:
+    from sklearn.metrics import roc_curve
+
+    fpr, tpr, _ = roc_curve(y == "fraud", model.predict_proba(X)[:, 0])
+    return tpr[np.argmax(fpr > limit)]
 
 
 RECALL_WITHIN_A_LIMIT = Function(
@@ -388,6 +397,12 @@ RECALL_WITHIN_A_LIMIT = Function(
                 y == "fraud", model.predict_proba(X)[:, 0], limit, swapped=True
             ),
             "The two rates have changed places. Which does `roc_curve` return first?",
+        ),
+        Mistake(
+            "goes one threshold past the limit",
+            _past_the_limit,
+            "You read the curve at its first point past the limit. Where scores tie, that point is "
+            "higher than any within it.",
         ),
     ],
     hints=(

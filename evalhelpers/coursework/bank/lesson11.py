@@ -102,6 +102,17 @@ BRIER_TO_BEAT = Value(
             lambda: 0.5**2,
             "That is the score for always saying 0.5. Knowing the share does better.",
         ),
+        Mistake(
+            "counts only the negatives",
+            lambda: 0.2**2,
+            "That is the charge for a patient who turns up. What is it for one who does not?",
+        ),
+        Mistake(
+            "gives the gap for the Brier score",
+            lambda: 0,
+            "That is the calibration gap. The Brier score compares 0.2 with each patient's own 0 "
+            "or 1.",
+        ),
     ],
     hints=(
         "Think of ten patients. Two have a label of 1, and eight have a label of 0.",
@@ -139,8 +150,9 @@ REPAIR_A_MODEL = Function(
     title="the whole repair",
     section="Why not the training rows?",
     question="`model` has not been fitted. `train` and `validation` are parts, with labels 0 and "
-    "1. Fit the model, repair it with `eh.polynomial_classifier(degree=1)`, and return a flat "
-    "array with the repaired probability of class 1 for each row of `X_new`.",
+    "1. Fit the model, and repair it with an `eh.polynomial_classifier(degree=1)` on its "
+    "probabilities, not their log-odds. Return a flat array with the repaired probability of "
+    "class 1 for each row of `X_new`.",
     reference=repaired,
     cases=_models_and_parts,
     # A repair given both columns of predict_proba is as right, and differs only by its penalty.
@@ -170,6 +182,11 @@ REPAIR_A_MODEL = Function(
             "gives the other class",
             lambda *given: 1 - repaired(*given),
             "Those are the repaired probabilities of class 0.",
+        ),
+        Mistake(
+            "gives labels for probabilities",
+            lambda *given: (repaired(*given) > 0.5).astype(int),
+            "Those are yes-or-no answers, as `predict` gives. The question asks for probabilities.",
         ),
     ],
     hints=(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.coursework.exercise import Function, Mistake, Value
-from evalhelpers.metrics.regression import mae, max_error, mse
+from evalhelpers.metrics.regression import mae, max_error, mse, r2
 
 
 def precision_floor(tp: Any, fn: Any, fp: Any, tn: Any) -> Any:
@@ -102,6 +102,11 @@ ROWS_NEEDED = Value(
             lambda: 0.8 * 0.2 / 0.04**2 / 0.02,
             "That makes one standard error 0.04, and the interval reaches further than one.",
         ),
+        Mistake(
+            "uses 1.96 standard errors",
+            lambda: 1.96**2 * 0.8 * 0.2 / 0.04**2 / 0.02,
+            "That is sound, with 1.96 standard errors. The formula above rounds them to 2.",
+        ),
     ],
     hints=(
         "The formula gives the rows in the score's denominator. Which are those, for recall?",
@@ -157,6 +162,22 @@ BOOTSTRAP_MAE = Function(
             lambda y, f, drawn: np.percentile(((f - y) ** 2)[drawn].mean(1) ** 0.5, [5, 95]),
             "That is the interval for the RMSE.",
         ),
+        Mistake(
+            "gives shares for percentiles",
+            lambda y, f, drawn: np.percentile(np.abs(f - y)[drawn].mean(1), [0.05, 0.95]),
+            "Both your ends are among the very lowest scores. `np.percentile` counts from 0 to "
+            "100.",
+        ),
+        Mistake(
+            "resamples the truth only",
+            lambda y, f, drawn: np.percentile(np.abs(f - y[drawn]).mean(1), [5, 95]),
+            "You resampled the true values alone, so they no longer meet their own predictions.",
+        ),
+        Mistake(
+            "gives the median error for MAE",
+            lambda y, f, drawn: np.percentile(np.median(np.abs(f - y)[drawn], axis=1), [5, 95]),
+            "That is the interval for the median error, as in the lesson. The MAE is a mean.",
+        ),
     ],
     hints=(
         "Work out one MAE for each line of `resamples`, and then look at those scores.",
@@ -172,7 +193,8 @@ def paired_differences(metric: Any, y: Any, pred_a: Any, pred_b: Any, resamples:
 
 def _two_models() -> Iterator[tuple[Any, ...]]:
     random = np.random.default_rng(0)
-    for metric, rows, count in ((mae, 3, 2), (max_error, 4, 3), (mse, 6, 4), (mae, 20, 10)):
+    trials = (mae, 3, 2), (max_error, 4, 3), (mse, 6, 4), (mae, 20, 10), (r2, 8, 3)
+    for metric, rows, count in trials:  # Only R² minds which argument is the truth.
         y = random.integers(10, 90, rows) * 1.0
         a, b = y + random.integers(-9, 9, (2, rows))
         yield metric, y, a, b, random.integers(rows, size=(count, rows))
@@ -201,6 +223,11 @@ PAIRED_GAPS = Function(
             "leaves the truth in place",
             lambda metric, y, a, b, drawn: [metric(y, a[r]) - metric(y, b[r]) for r in drawn],
             "The predictions are resampled and `y` is not, so the rows no longer line up.",
+        ),
+        Mistake(
+            "passes the predictions first",
+            lambda metric, *rest: paired_differences(lambda y, said: metric(said, y), *rest),
+            "You gave `metric` the predictions first. Some metrics do not mind, but R² does.",
         ),
     ],
     hints=(

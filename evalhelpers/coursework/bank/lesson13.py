@@ -40,9 +40,9 @@ TOWN_PRICES = Function(
     title="a town as a number",
     section="Choosing features before splitting",
     question="A model needs numbers, so we replace each house's `town` by the mean `price` in that "
-    "town, or by the mean over all houses if the town is unknown. Both arrays cover every row, and "
-    "`train` and `held_out` are arrays of positions. Return the new feature for the held-out rows, "
-    "without a leak.",
+    "town, or by the overall mean for a town with no price to go by. Both arrays cover every row, "
+    "and `train` and `held_out` are arrays of positions. Return the new feature for the held-out "
+    "rows, without a leak.",
     reference=town_feature,
     cases=_sales,
     mistakes=[
@@ -133,6 +133,14 @@ TWO_KINDS_OF_GROUP = Function(
             lambda speaker, *rest: np.setdiff1d(range(len(speaker)), strangers(speaker, *rest)),
             "Those are the very rows that share something with a held-out one.",
         ),
+        Mistake(
+            "leaves out only rows that share both",
+            lambda speaker, sentence, held_out: np.union1d(
+                strangers(speaker, speaker, held_out), strangers(sentence, sentence, held_out)
+            ),
+            "You leave a row out only if it shares both a voice and a sentence. One is enough to "
+            "leak.",
+        ),
     ],
     hints=(
         "A row can be ruled out for either of two reasons, so some rows are on neither side.",
@@ -194,6 +202,16 @@ SETTLED_LOANS = Function(
             "takes the rows to be in order",
             lambda day, held_out, wait: settled_loans(day, held_out[:1], wait),
             "The held-out loan that is listed first need not be the earliest.",
+        ),
+        Mistake(
+            "takes positions for days",
+            lambda day, held_out, wait: np.flatnonzero(day + wait < held_out.min()),
+            "You compared days with a position. `held_out` says where to look in `day`.",
+        ),
+        Mistake(
+            "gives days for positions",
+            lambda day, *rest: day[settled_loans(day, *rest)],
+            "Those are the days of the right loans. The question asks for their positions.",
         ),
     ],
     hints=(

@@ -54,6 +54,11 @@ FILL_THE_GAPS = Function(
             lambda train, held_out: _filled_with(np.median(train), held_out),
             "One `nan` in the training rows makes your median `nan`. Skip the missing values.",
         ),
+        Mistake(
+            "fills nothing",
+            lambda train, held_out: held_out,
+            "The missing values are still there. Did you return the array that you filled?",
+        ),
     ],
     hints=(
         "Which of the two arrays is the pipeline allowed to learn from?",
