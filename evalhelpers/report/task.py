@@ -81,7 +81,8 @@ def _with_best_constant(metric: Metric, y: Array) -> Metric:
         return -np.inf if np.isnan(score) else score if metric.higher_is_better else -score
 
     quantiles = (partial(np.quantile, q=n / 20) for n in range(1, 20))
-    return replace(metric, best_constant=max([np.mean, np.median, *quantiles], key=gain))
+    constants: list[Any] = [np.mean, np.median, *quantiles]
+    return replace(metric, best_constant=max(constants, key=gain))
 
 
 def _at_threshold(scorer: Scorer, threshold: float, y_true: Array, score: Array) -> float:
