@@ -36,8 +36,8 @@ def test_start_opens_the_first_lesson_in_that_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("command", ["assign", "grade"])
-def test_without_nbgrader_the_message_says_how_to_install_it(command, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "nbgrader", None)
+def test_without_the_extra_the_message_says_how_to_install_it(command, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "cloudpickle", None)
     assert main([command, "anything"]) == 1
     assert 'pip install ".[grading]"' in capsys.readouterr().err
 
@@ -54,5 +54,5 @@ def test_a_wrong_path_gives_a_plain_message(command, cause, tmp_path, monkeypatc
 
 
 def test_the_command_loads_nothing_heavy_until_it_is_needed():
-    code = "import sys, evalhelpers.cli; print({'numpy', 'nbgrader'} & set(sys.modules))"
+    code = "import sys, evalhelpers.cli; print({'numpy', 'psutil'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,72 +1,86 @@
-"""`evalhelpers assign`: a notebook and an answer key for each student and week."""
+"""`evalhelpers assign` and `remove`: who is in the class, their hand-outs and their answer keys."""
 
-from collections.abc import Sequence
-from itertools import product
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from tqdm import tqdm
 
-from evalhelpers.coursework.grading.folder import CourseFolder, write, write_csv
-from evalhelpers.coursework.grading.handout import notebook_text
-from evalhelpers.coursework.grading.roster import Student
-from evalhelpers.errors import InputError
+from evalhelpers.coursework.grading.assignment import Paper
+from evalhelpers.coursework.grading.enrolment import enrol
+from evalhelpers.coursework.grading.folder import DECISION_COLUMNS, CourseFolder, write, write_csv
+from evalhelpers.coursework.grading.handout import class_notebook, personal_notebook
+from evalhelpers.coursework.grading.roster import Student, by_any_id
 from evalhelpers.progress_bar import DELAY_SECONDS
 
 
-class Assigned(NamedTuple):
-    added: int
-    kept: int
-
-
-def assign(roster: list[Student], course: CourseFolder, weeks: Sequence[int]) -> Assigned:
-    """Papers and hand-outs that exist are left as they are."""
-    course.begin()
-    secret, students = course.secret(), _enrolled(course.students(), roster)
-    assignments = {week: course.assignment(week) for week in weeks}
+def assign(
+    roster: list[Student], course: CourseFolder, weeks: Sequence[int], *, personal: bool = False
+) -> list[Path]:
+    """Papers and personal files that exist are left as they are. Returns what is new to post."""
+    students = {each.id: each for each in course.students()}
+    roster = enrol(list(students.values()), roster)
+    students |= {each.id: each for each in roster}
     papers = {(paper.student, paper.week): paper for paper in course.papers()}
-    for paper in papers.values():
-        if paper.week in weeks:  # A late student must not get other problems than the rest.
-            assignments[paper.week].problems(paper)
+    assignments = {week: course.assignment(week) for week in weeks}
+    # A late student must get the same problems as the rest.
+    earlier = {paper.week: paper for paper in papers.values() if paper.week in weeks}
+    for week, paper in earlier.items():
+        assignments[week].problems(paper)
     course.save_students(students.values())
-    wanted = list(product(weeks, (students[each.id.casefold()] for each in roster)))
-    added = 0
-    for week, student in tqdm(wanted, "Writing", unit="notebook", leave=False, delay=DELAY_SECONDS):
-        known = papers.get((student.id, week))
-        paper = known or assignments[week].paper_for(student.id, secret)
-        problems = assignments[week].problems(paper)
-        key = notebook_text(student, paper, problems, solved=True)
-        write(course.keys / f"week{week}" / f"key_week{week}_{student.stem}.ipynb", key)
-        handout = course.handouts / _handout_name(student, week)
-        if not known or not handout.exists():
-            write(handout, notebook_text(student, paper, problems))
-            course.save_paper(paper)
-            added += 1
-    _list_handouts(course)
-    return Assigned(added, len(wanted) - added)
+    secret, install, changed = course.secret(), course.install(), []
+    for week, assignment in assignments.items():
+        edition = earlier[week].edition if week in earlier else 2
+        apart = personal or edition == 1 or (course.handouts / f"week{week}").is_dir()
+        dealt = []
+        for student in tqdm(students.values(), f"Week {week}", leave=False, delay=DELAY_SECONDS):
+            paper = papers.get((student.id, week))
+            if paper is None and student in roster:
+                paper = papers[student.id, week] = assignment.paper_for(student.id, secret, edition)
+                course.save_paper(paper)
+            if paper is None:
+                continue
+            dealt.append((paper, problems := assignment.problems(paper)))
+            key = personal_notebook(student, paper, problems, install, solved=True)
+            write(_key(course, student, week), key)
+            if apart and not (path := course.handouts / _file_name(student, week)).exists():
+                write(path, personal_notebook(student, paper, problems, install))
+                changed.append(path)
+        if not apart:
+            path = course.handouts / f"week{week}.ipynb"
+            text = class_notebook(dealt, by_any_id(students.values()), secret, install)
+            if not path.exists() or path.read_text("utf-8") != text:
+                write(path, text)
+                changed.append(path)
+    _list_personal_files(course, papers.values())
+    if not course.decisions.exists():
+        write_csv(course.decisions, [DECISION_COLUMNS])
+    return changed
 
 
-def _enrolled(known: list[Student], roster: list[Student]) -> dict[str, Student]:
-    """Everyone so far. An id keeps its first spelling, since the data are derived from it."""
-    students = {each.id.casefold(): each for each in known}
-    unpadded = {(each.id.lstrip("0"), each.name): each for each in known}
-    for student in roster:
-        earlier = students.get(student.id.casefold())
-        if not earlier and (twin := unpadded.get((student.id.lstrip("0"), student.name))):
-            raise InputError(
-                f"The id {student.id} was {twin.id} last time. Spreadsheets drop leading zeros: "
-                "write the ids as they were."
-            )
-        earlier = earlier or student
-        students[student.id.casefold()] = Student(earlier.id, student.name or earlier.name)
-    return students
+def remove(student: Student, course: CourseFolder) -> None:
+    """Their data and results stay in `instructor/`, so that enrolling them again undoes this."""
+    course.save_students([each for each in course.students() if each != student])
+    papers = course.papers()
+    for week in {paper.week for paper in papers}:
+        _key(course, student, week).unlink(missing_ok=True)
+    (course.feedback / f"feedback_{student.stem}.html").unlink(missing_ok=True)
+    _list_personal_files(course, papers)
 
 
-def _handout_name(student: Student, week: int) -> str:
+def _key(course: CourseFolder, student: Student, week: int) -> Path:
+    return course.keys / f"week{week}" / f"key_week{week}_{student.stem}.ipynb"
+
+
+def _file_name(student: Student, week: int) -> str:
     return f"week{week}/week{week}_{student.stem}.ipynb"
 
 
-def _list_handouts(course: CourseFolder) -> None:
+def _list_personal_files(course: CourseFolder, papers: Iterable[Paper]) -> None:
     named = {each.id: each for each in course.students()}
-    papers = sorted((paper.week, named[paper.student]) for paper in course.papers())
-    rows = [[*student, week, _handout_name(student, week)] for week, student in papers]
-    write_csv(course.handouts / "who_gets_which.csv", [["id", "name", "week", "file"], *rows])
+    listed = [
+        [id_, named[id_].name, week, name]
+        for week, id_ in sorted((paper.week, paper.student) for paper in papers)
+        if id_ in named and (course.handouts / (name := _file_name(named[id_], week))).exists()
+    ]
+    if listed:
+        write_csv(course.handouts / "who_gets_which.csv", [["id", "name", "week", "file"], *listed])

@@ -21,10 +21,14 @@ from evalhelpers.coursework.grading.problem import Problem
 from evalhelpers.errors import InputError
 
 MOST_DRAWS = 500
+RESERVED = ("np", "eh", "handout", "student_id")
 
 
 class Paper(NamedTuple):
-    """`code` stands in the notebook and says whose it is. `order` shuffles the options."""
+    """`code` names it. `order` shuffles the options.
+
+    A paper of `edition` 1 was handed out as a personal file, with all-or-nothing problems.
+    """
 
     student: str
     week: int
@@ -32,6 +36,7 @@ class Paper(NamedTuple):
     order: int
     data: dict[str, Any]
     problems: list[str]
+    edition: int = 2
 
 
 class Assignment:
@@ -44,29 +49,26 @@ class Assignment:
             if self.private is None:
                 self._module = import_module(f"{__package__}.weeks.week{week}")
             else:
-                # Importing it would leave a compiled copy in the student's working folder.
                 self._module = ModuleType(f"private_week{week}")
                 self._module.__file__ = str(private)
                 exec(compile(private.read_bytes(), private, "exec"), vars(self._module))
         self.text = Path(inspect.getfile(self._module)).read_text("utf-8")
 
-    def paper_for(self, student: str, secret: str) -> Paper:
+    def paper_for(self, student: str, secret: str, edition: int = 2) -> Paper:
         """Each part comes from a keyed hash of its own, so none leads to another or the secret."""
-
-        def derived(purpose: str) -> str:
-            message = f"{purpose}\n{self.week}\n{student}".encode()
-            return hmac.new(secret.encode(), message, "sha256").hexdigest()
-
-        random = np.random.default_rng(int(derived("data"), 16))
-        code, order = derived("code")[:20], int(derived("order")[:8], 16)
+        seed, code, order = (
+            derived(secret, purpose, self.week, student) for purpose in ("data", "code", "order")
+        )
+        random = np.random.default_rng(int(seed, 16))
         with self._blaming_private():
             for _ in range(MOST_DRAWS):
                 data = plain(self._module.draw(random))
-                problems = self._declared(data)
+                problems = self._declared(data, edition)
                 unclear = [each.exercise.name for each in problems if not _tells_apart(each)]
                 if not unclear:
                     names = [each.exercise.name for each in problems]
-                    return Paper(student, self.week, code, order, data, names)
+                    return Paper(
+ student, self.week, code[:20], int(order[:8], 16), data, names, edition)
         raise InputError(
             f"In {MOST_DRAWS} draws of data, a mistake in {unclear[0]!r} always gave the result "
             "of another or the right answer. Change that mistake or the data."
@@ -79,7 +81,7 @@ class Assignment:
             except TypeError:
                 problems = []
             else:
-                problems = self._declared(paper.data)
+                problems = self._declared(paper.data, paper.edition)
         if [each.exercise.name for each in problems] != paper.problems:
             raise InputError(
                 f"Week {self.week} no longer has the problems that were handed out "
@@ -88,12 +90,14 @@ class Assignment:
         random = Random(paper.order)
         return [_shuffled(each, random) for each in problems]
 
-    def _declared(self, data: dict[str, Any]) -> list[Problem]:
+    def _declared(self, data: dict[str, Any], edition: int) -> list[Problem]:
         arrays = {
             name: np.array(each) if isinstance(each, list) else each for name, each in data.items()
         }
         problems = list(self._module.problems(**arrays))
-        names = [*data, *(each.variable for each in problems)]
+        if edition > 1 and hasattr(self._module, "open_problems"):
+            problems += self._module.open_problems(**arrays)
+        names = [*RESERVED, *data, *(each.variable for each in problems)]
         if len(set(names)) < len(names) or not all(map(str.isidentifier, names)):
             raise InputError(f"The data and answers need distinct Python names, not {names}.")
         return problems
@@ -111,6 +115,11 @@ class Assignment:
                 f"{self.private}{''.join(lines[-1:])} gave {type(error).__name__}: {error}. "
                 "Correct it, or if it has changed since the hand-out, put it back."
             ) from error
+
+
+def derived(secret: str, purpose: str, week: int = 0, student: str = "") -> str:
+    message = f"{purpose}\n{week}\n{student}".encode()
+    return hmac.new(secret.encode(), message, "sha256").hexdigest()
 
 
 def _tells_apart(problem: Problem) -> bool:

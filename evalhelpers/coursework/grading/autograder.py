@@ -1,153 +1,135 @@
-"""Mark one notebook: run the instructor's data, the student's code, and then the tests."""
+"""Run one notebook: the instructor's data, then the student's code. Then mark what it holds."""
 
 import re
 import threading
 import time
-from typing import Any
+from collections.abc import Sequence
+from itertools import chain
 
-import nbformat
-from nbgrader.utils import determine_grade  # type: ignore[import-untyped,unused-ignore]
-
-from evalhelpers.coursework.feedback import Feedback
-from evalhelpers.coursework.grading import handout, hidden_tests
+from evalhelpers.coursework.exercise import Function
+from evalhelpers.coursework.grading import handout
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.kernel import Kernel, KernelLostError, Limits
+from evalhelpers.coursework.grading.marking import MOST_TEXT, Marker, cases_of
+from evalhelpers.coursework.grading.outcomes import Outcome, Trials
 from evalhelpers.coursework.grading.problem import Problem
-from evalhelpers.coursework.grading.upload_result import Mark
+from evalhelpers.coursework.grading.upload_result import Mark, UploadResult
 
 START_SECONDS = 120
 MOST_RESTARTS = 10
-# The student's cells together may take this many times the limit for one.
+MOST_FAILURES_LISTED = 6
+# The student's cells together may take this many times the limit for one statement.
 WHOLE_NOTEBOOK = 10
-
-notebooks: Any = nbformat
+# What the hand-out's own cells call is out of the kernel's sight.
+NO_CHECKS = '\nhandout = __import__("types").SimpleNamespace(question=str, check=str)'
 
 
 class Autograder:
-    """A cell that ends the kernel is left out, and the rest are run again in a new one."""
+    """A statement that fails is passed over. If it ends the kernel, the rest run in a new one."""
 
     def __init__(self, cells: list[str], paper: Paper, assignment: Assignment) -> None:
-        self._paper, self._assignment = paper, assignment
+        self._cells, self._edition = cells, paper.edition
         self._problems = assignment.problems(paper)
-        self._data = handout.data_source(paper)
-        self._submitted = cells
-        self._handed_out = {self._data, *map(handout.check_source, self._problems)}
-        self._to_run = {
-            number: source
-            for number, source in enumerate(cells, 1)
-            if source and source not in self._handed_out
+        self._setup = f"exec({handout.data_source(paper) + NO_CHECKS!r})"
+        self._cases = {
+            each.variable: cases_of(each.exercise.cases)
+            for each in self._problems
+            if isinstance(each.exercise, Function)
         }
-        self._failures: dict[int, str] = {}
-        self._restarts = 0
-        self._marks: dict[str, Mark] = {}
-        self._notes = self._changes()
+        self._failures: dict[int, list[str]] = {}
+        self._fatal: set[tuple[int, int]] = set()
+        self._last, self._restarts = len(cells), 0
+        self._answers: list[Outcome | Trials | str] = []
+        self._notes: list[str] = []
 
-    def run(self, limits: Limits, cancelled: threading.Event) -> tuple[list[Mark], list[str]]:
-        """The marks, and a sentence on each thing that was amiss."""
-        while len(self._marks) < len(self._problems):
-            kernel = Kernel(limits, cancelled)
-            with kernel.running() as folder:
-                hidden_tests.leave_paper(folder, self._paper, self._assignment)
-                if failure := kernel.run(
-                    _code(f"{hidden_tests.FIRST_CELL}\n{self._data}"), START_SECONDS
-                ):
-                    raise RuntimeError(f"Setting up {failure}")
+    def run(self, confinement: Sequence[str], limits: Limits, cancelled: threading.Event) -> None:
+        while len(self._answers) < len(self._problems):
+            kernel = Kernel(confinement, limits, cancelled)
+            with kernel.running():
+                if (outcome := kernel.run(self._setup, 0, START_SECONDS)).error:
+                    raise RuntimeError(f"Setting up {outcome.failure}")
                 if self._run_cells(kernel, limits.seconds):
-                    self._run_tests(kernel, limits.seconds)
-        failures = [self._failure(number) for number in sorted(self._failures)]
-        if len(failures) > 8:
-            failures[6:] = [f"{len(failures) - 6} more cells failed."]
-        return list(self._marks.values()), failures + self._notes
+                    self._collect_answers(kernel)
 
     def _run_cells(self, kernel: Kernel, seconds: int) -> bool:
         """Whether the kernel survived them."""
         deadline = time.monotonic() + WHOLE_NOTEBOOK * seconds
-        for number, source in list(self._to_run.items()):
-            if time.monotonic() > deadline:
-                self._give_up_from(number, f"it had run for {WHOLE_NOTEBOOK * seconds} s")
-                break
+        for number, source in enumerate(self._cells[: self._last], 1):
+            statement = -1  # Reading a cell can be fatal too.
+            if (number, statement) in self._fatal:
+                continue
             try:
-                if failure := kernel.run(_code(source), seconds):
-                    self._failures[number] = failure
-                if self._is_data(source):
-                    kernel.run(_code(self._data), seconds)
+                counted = kernel.count(source, seconds)
+                self._note(number, counted)
+                for statement in range(counted.value or 0):
+                    if time.monotonic() > deadline:
+                        self._give_up_after(number, f"it had run for {WHOLE_NOTEBOOK * seconds} s")
+                        return True
+                    if (number, statement) not in self._fatal:
+                        self._note(number, kernel.run(source, statement, seconds))
+                if handout.gives_data(source):
+                    kernel.run(self._setup, 0, seconds)
             except KernelLostError as lost:
-                self._failures[number] = str(lost)
-                del self._to_run[number]
+                self._failures.setdefault(number, []).append(str(lost))
+                self._fatal.add((number, statement))
                 self._restarts += 1
                 if self._restarts >= MOST_RESTARTS:
-                    self._give_up_from(number, f"it had lost {MOST_RESTARTS} kernels")
+                    self._give_up_after(number - 1, f"it had lost {MOST_RESTARTS} kernels")
                 return False
         return True
 
-    def _give_up_from(self, number: int, reason: str) -> None:
-        self._to_run = {at: source for at, source in self._to_run.items() if at < number}
-        self._notes.append(f"The notebook was not run from code cell {number} on, as {reason}.")
+    def _note(self, number: int, outcome: Outcome) -> None:
+        if outcome.error and not handout.is_ours(self._cells[number - 1]):
+            self._failures.setdefault(number, []).append(outcome.failure)
 
-    def _run_tests(self, kernel: Kernel, seconds: int) -> None:
-        for problem in self._problems[len(self._marks) :]:
-            cell = notebooks.from_dict(
-                handout.grade_cell(problem, hidden_tests.source_of_test(problem))
-            )
+    def _give_up_after(self, number: int, reason: str) -> None:
+        self._last = number
+        self._notes.append(f"The notebook was not run beyond code cell {number}, as {reason}.")
+
+    def _collect_answers(self, kernel: Kernel) -> None:
+        for problem in self._problems[len(self._answers) :]:
+            name = problem.variable
             try:
-                self._record(problem, cell, kernel.run(cell, seconds))
+                cases = self._cases.get(name)
+                self._answers.append(kernel.trials(name, cases) if cases else kernel.value(name))
             except KernelLostError as lost:
-                self._record(problem, cell, str(lost))
+                self._answers.append(f"When it was tested, `{name}` {lost}.")
+                self._notes.append(f"When it was tested, `{name}` {lost}.")
                 return
 
-    def _record(self, problem: Problem, cell: Any, failure: str | None) -> None:
-        results = [out.data for out in cell.outputs if out.output_type == "execute_result"]
-        # nbgrader gives full marks to a test cell that shows nothing, so silence must not reach it.
-        if failure or len(results) != 1 or hidden_tests.REPORT not in results[0]:
-            text = f"When it was tested, `{problem.variable}` {failure or 'gave no result'}."
-            points, feedback = 0.0, Feedback("error", text)
-            self._notes.append(text)
-        else:
-            points, feedback = determine_grade(cell)[0], Feedback(**results[0][hidden_tests.REPORT])
-        if feedback.verdict == "blank":
-            causes = [at for at in self._failures if _defines(self._submitted[at - 1], problem)]
-            feedback = Feedback("error", self._failure(causes[-1])) if causes else feedback
-        exercise = problem.exercise
-        self._marks[exercise.name] = Mark(
-            name=exercise.name,
-            title=exercise.title,
-            source=problem.source,
-            points=points,
-            out_of=problem.points,
-            verdict=feedback.verdict,
-            text=feedback.text[:2000],
-            mistake=feedback.mistake,
-        )
+    def marked(self, result: UploadResult) -> UploadResult:
+        """After `run`. This part runs none of the student's code."""
+        marks = list(map(self._mark, self._problems, self._answers))
+        notes = [self._failure(number) for number in sorted(self._failures)]
+        if (more := len(notes) - MOST_FAILURES_LISTED) > 1:
+            notes[MOST_FAILURES_LISTED:] = [f"{more} more cells failed."]
+        said = " ".join(chain(*self._failures.values(), (mark["text"] for mark in marks)))
+        doubts = list(result.doubts)
+        missing = sorted(set(re.findall(r"No module named '([\w.]{1,40})'", said)))[:5]
+        if missing and any(mark["verdict"] == "error" for mark in marks):
+            doubts.append(
+                f"It imports {', '.join(missing)}, which is not here, and that may have cost "
+                "points. If you know the package, install it and run `evalhelpers regrade`."
+            )
+        notes = list(dict.fromkeys(notes + self._notes))
+        return result._replace(marks=marks, notes=notes, doubts=doubts)
+
+    def _mark(self, problem: Problem, answer: Outcome | Trials | str) -> Mark:
+        marker = Marker(problem, self._edition)
+        mark = marker.failed(answer) if isinstance(answer, str) else marker.mark(answer)
+        cells = [at for at, source in enumerate(self._cells, 1) if _defines(source, problem)]
+        if mark["verdict"] == "blank" and (causes := [at for at in cells if at in self._failures]):
+            mark = marker.failed(self._failure(causes[-1]))
+        if cells and not mark["answer"] and mark["verdict"] != "blank":
+            mark["answer"] = self._cells[cells[-1] - 1][:MOST_TEXT]
+        return mark
 
     def _failure(self, number: int) -> str:
-        source = self._submitted[number - 1]
+        source = self._cells[number - 1]
         names = (f"with `{each.variable}`" for each in self._problems if _defines(source, each))
-        which = next(names, f"starting `{source.splitlines()[0][:40]}`")
-        return f"Code cell {number}, {which}, {self._failures[number]}."
-
-    def _is_data(self, source: str) -> bool:
-        return self._data.partition("\n")[0] in source
-
-    def _changes(self) -> list[str]:
-        notes = []
-        if self._data not in self._submitted:
-            change = "edited" if any(map(self._is_data, self._submitted)) else "deleted or replaced"
-            notes.append(f"The data cell was {change}. The data that were handed out were used.")
-        for problem in self._problems:
-            if handout.check_source(problem) not in self._submitted:
-                kept = any(handout.check_heading(problem) in each for each in self._submitted)
-                notes.append(
-                    f"The check cell of `{problem.variable}` was "
-                    f"{'edited' if kept else 'deleted or replaced'}, which changes no mark."
-                )
-        if any(re.search(r"\bcoursework\b", each) and "import" in each for each in self._submitted):
-            notes.append("The code seems to use evalhelpers.coursework, which holds the marker.")
-        return notes
+        which = next(names, f"starting `{source.partition(chr(10))[0][:40]}`")
+        return f"Code cell {number}, {which}, {self._failures[number][0]}."
 
 
 def _defines(source: str, problem: Problem) -> bool:
     return bool(re.search(rf"(?m)^[ \t]*(def +{problem.variable}\b|{problem.variable} *=)", source))
-
-
-def _code(source: str) -> Any:
-    return notebooks.v4.new_code_cell(source)

@@ -1,9 +1,11 @@
-"""`evalhelpers grade`: mark what has not been marked, on every core, and write the reports."""
+"""`evalhelpers grade` and `regrade`: mark what needs marking, on every core."""
 
 import hashlib
 import threading
 from collections import Counter
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -11,14 +13,14 @@ from typing import NamedTuple
 from joblib import cpu_count
 from tqdm import tqdm
 
-from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.autograder import Autograder
-from evalhelpers.coursework.grading.folder import CourseFolder
-from evalhelpers.coursework.grading.gradebook import Gradebook
+from evalhelpers.coursework.grading.folder import CourseFolder, write
 from evalhelpers.coursework.grading.kernel import Limits
-from evalhelpers.coursework.grading.reports import write_reports
+from evalhelpers.coursework.grading.owners import Owners
+from evalhelpers.coursework.grading.platforms import read_worksheet, uploader_of
+from evalhelpers.coursework.grading.sandbox import confinement
 from evalhelpers.coursework.grading.upload_result import UploadResult
-from evalhelpers.coursework.grading.uploads import Upload, find_uploads
+from evalhelpers.coursework.grading.uploads import Upload, find_uploads, read_upload
 from evalhelpers.errors import InputError
 
 
@@ -28,117 +30,153 @@ class Graded(NamedTuple):
     marked: int
     kept: int
     failed: int
-    flagged: list[tuple[str, str]]
 
 
-def grade(
-    source: Path,
-    course: CourseFolder,
-    limits: Limits,
-    *,
-    week: int | None = None,
-    jobs: int | None = None,
-) -> Graded:
-    students = course.students()
-    papers = {paper.code: paper for paper in course.papers()}
-    uploads = _uploads(source, course)
-    owners = {
-        digest: next((papers[code] for code in copies[0].codes if code in papers), None)
-        for digest, copies in uploads.items()
-    }
-    handed_in = {(paper.student, paper.week) for paper in owners.values() if paper}
-    assignments = {number: course.assignment(number) for number in {at for _, at in handed_in}}
-    earlier, waiting, kept = course.results(), [], 0
-    for digest, copies in uploads.items():
-        upload, paper = copies[0], owners[digest]
-        result = earlier.get(digest, UploadResult(digest))
-        result = result._replace(files=sorted({*result.files, *(each.file for each in copies)}))
-        if paper is None:
-            course.save_result(result._replace(notes=[_refusal(upload)]))
-            continue
-        sent_for = sorted({*result.sent_for, week or _usual_week(paper, handed_in)})
-        result = result._replace(student=paper.student, week=paper.week, sent_for=sent_for)
-        rules = _rules(assignments[paper.week], limits)
-        if upload.fault:
-            course.save_result(result._replace(notes=[upload.fault]))
-        elif result.rules == rules or week not in (None, paper.week):
-            course.save_result(result)
-            kept += bool(result.marks)
-        else:
-            others = sum(code in papers for code in upload.codes) > 1
-            notes = ["It holds cells from another student's or week's notebook."] * others
-            autograder = Autograder(upload.cells, paper, assignments[paper.week])
-            waiting.append((result._replace(notes=notes, rules=rules), autograder))
-    failed = _mark_all(waiting, course, limits, jobs or cpu_count())
-    gradebook = Gradebook(students, list(course.results().values()))
-    write_reports(gradebook, course)
-    flagged = [
-        (upload.files, upload.text) for upload in gradebook.flagged() if upload.digest in uploads
-    ]
-    return Graded(len(waiting) - failed, kept, failed, flagged)
+class Waiting(NamedTuple):
+    result: UploadResult
+    cells: list[str]
+    earlier: UploadResult | None = None
 
 
-def _uploads(source: Path, course: CourseFolder) -> dict[str, list[Upload]]:
-    if not source.exists():
-        raise InputError(f"{source} does not exist. Name the folder or zip of submissions.")
-    ours = [
-        course.handouts,
-        course.instructor,
-        course.feedback,
-        course.gradebook,
-        course.class_page,
-    ]
-    uploads: dict[str, list[Upload]] = {}
-    for upload in find_uploads(source, ours):
-        uploads.setdefault(upload.digest, []).append(upload)
-    if not uploads:
+class Grader:
+    def __init__(
+        self, course: CourseFolder, limits: Limits, *, jobs: int | None = None, trust: bool = False
+    ) -> None:
+        self._course, self._limits, self._jobs, self._trust = course, limits, jobs, trust
+        self._students = {each.id for each in course.students()}
+        self._papers = {(paper.student, paper.week): paper for paper in course.papers()}
+        self._assignment = cache(course.assignment)
+
+    def grade(self, source: Path, week: int | None, worksheet: Path | None) -> Graded:
+        participants = read_worksheet(worksheet) if worksheet else {}
+        owners = Owners(self._course, participants)
+        found = [(each, owners.identify(each)) for each in self._uploads(source, worksheet)]
+        handed_in = {(result.student, result.week) for _, result in found if result.week}
+        usual = week or _usual_week(handed_in)
+        if usual and (maximum := next((each.maximum for each in participants.values()), None)):
+            self._course.change_terms(usual, maximum=maximum)
+        results = {result.name: result for result in self._course.results()}
+        waiting: dict[str, Waiting] = {}
+        kept = set()
+        for upload, seen in sorted(found, key=lambda each: not each[1].uploaded):
+            instead = usual and (week or (seen.student, usual) not in handed_in or not seen.week)
+            sent_for = usual if instead else seen.week
+            address = {str(sent_for): upload.file} if uploader_of(upload.file) else {}
+            seen = seen._replace(sent_for=[sent_for] * bool(sent_for), addresses=address)
+            earlier = _earlier(seen, results.values())
+            result = _merged(seen, earlier) if earlier else seen
+            results.pop(earlier.name if earlier else "", None)
+            results[result.name] = result
+            if upload.text and not self._course.upload(upload.digest).exists():
+                write(self._course.upload(upload.digest), upload.text)
+            can_mark = not seen.notes and week in (None, seen.week)
+            if can_mark and result.rules != self._rules(result.week):
+                first = waiting[result.name].earlier if result.name in waiting else earlier
+                waiting[result.name] = Waiting(result._replace(doubts=seen.doubts), upload.cells, first)
+            else:
+                self._course.save_result(result, earlier)
+                kept |= {result.name} if result.marks else set()
+        failed = self._mark_all(list(waiting.values()), [source])
+        return Graded(len(waiting) - failed, len(kept), failed)
+
+    def regrade(self, student: str | None, week: int | None) -> Graded:
+        """From the copies that were kept. A result with no copy stands."""
+        chosen = [
+            result
+            for result in self._course.results()
+            if result.marks and result.student in self._students
+            if student in (None, result.student) and week in (None, result.week)
+        ]
+        waiting = [
+            Waiting(result, read_upload(path.name, path.read_bytes()).cells)
+            for result in chosen
+            if (path := self._course.upload(result.digest)).exists()
+        ]
+        failed = self._mark_all(waiting, [])
+        return Graded(len(waiting) - failed, len(chosen) - len(waiting), failed)
+
+    def _uploads(self, source: Path, worksheet: Path | None) -> list[Upload]:
+        if not source.exists():
+            raise InputError(f"{source} does not exist. Name the folder or zip of submissions.")
+        if uploads := list(find_uploads(source, [*self._course.contents, *filter(None, [worksheet])])):
+            return uploads
         raise InputError(
             f"There are no submissions in {source} (the course's own hand-outs and keys do not "
             "count). Name the folder or zip that holds them."
         )
-    return uploads
 
+    def _rules(self, week: int) -> str:
+        text = repr([self._assignment(week).text, self._limits, version("evalhelpers")])
+        return hashlib.sha256(text.encode()).hexdigest()[:20]
 
-def _rules(assignment: Assignment, limits: Limits) -> str:
-    text = repr([assignment.text, limits, version("evalhelpers")])
-    return hashlib.sha256(text.encode()).hexdigest()[:20]
-
-
-def _refusal(upload: Upload) -> str:
-    what = "was handed out from another course folder" if upload.codes else "is not a hand-out"
-    return upload.fault or f"Wrong assignment: this notebook {what}."
-
-
-def _usual_week(paper: Paper, handed_in: set[tuple[str, int]]) -> int:
-    """The week that most of the export is of, if this student sent nothing for it."""
-    usual, count = Counter(at for _, at in handed_in).most_common(1)[0]
-    instead = count > len(handed_in) / 2 and (paper.student, usual) not in handed_in
-    return usual if instead else paper.week
-
-
-def _mark_all(
-    waiting: list[tuple[UploadResult, Autograder]], course: CourseFolder, limits: Limits, jobs: int
-) -> int:
-    """Each result is saved as soon as it is known. Returns how many could not be run."""
-    cancelled = threading.Event()
-
-    def fails_to_mark(result: UploadResult, autograder: Autograder) -> bool:
+    def _confinement(self, hidden: Sequence[Path]) -> list[str]:
         try:
-            marks, notes = autograder.run(limits, cancelled)
-        except Exception as error:
-            if not cancelled.is_set():  # With no rules stored, the next run tries again.
-                note = f"It could not be run ({error!r}). Run the command again."
-                course.save_result(result._replace(notes=[note], rules=""))
-            return True
-        course.save_result(result._replace(marks=marks, notes=[*result.notes, *notes]))
-        return False
+            return confinement([*self._course.contents, *hidden])
+        except InputError:
+            if not self._trust:
+                raise
+        tqdm.write("The students' code runs unconfined, under your account.")
+        return []
 
-    # Threads are enough, since the work is done in the kernels.
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        running = as_completed([pool.submit(fails_to_mark, *each) for each in waiting])
-        with tqdm(running, "Grading", len(waiting), unit="notebook", disable=not waiting) as bar:
-            return sum(each.result() for each in bar)
-    finally:
-        cancelled.set()
-        pool.shutdown(cancel_futures=True)
+    def _mark_all(self, waiting: list[Waiting], hidden: Sequence[Path]) -> int:
+        """Each result is saved as soon as it is known. Returns how many could not be run."""
+        if not waiting:
+            return 0
+        confined, cancelled, failed = self._confinement(hidden), threading.Event(), 0
+        autograders = [
+            Autograder(cells, self._papers[at.student, at.week], self._assignment(at.week))
+            for at, cells, _ in waiting
+        ]
+        # Threads are enough, since the work is done in the kernels.
+        pool = ThreadPoolExecutor(self._jobs or cpu_count())
+        try:
+            running = {
+                pool.submit(autograder.run, confined, self._limits, cancelled): (autograder, each)
+                for autograder, each in zip(autograders, waiting, strict=True)
+            }
+            for done in tqdm(as_completed(running), "Grading", len(running), unit="notebook"):
+                autograder, (result, _, earlier) = running[done]
+                if error := done.exception():  # With no rules stored, the next run tries again.
+                    note = f"It could not be run ({error!r}). Run the command again."
+                    result, failed = result._replace(notes=[note], rules=""), failed + 1
+                else:
+                    result = autograder.marked(result)._replace(rules=self._rules(result.week))
+                self._course.save_result(result, earlier)
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
+        return failed
+
+
+def _usual_week(handed_in: set[tuple[str, int]]) -> int:
+    """The week that most of the export is of, if there is one."""
+    counts = Counter(week for _, week in handed_in)
+    return next((week for week, count in counts.items() if count > len(handed_in) / 2), 0)
+
+
+def _earlier(seen: UploadResult, results: Collection[UploadResult]) -> UploadResult | None:
+    """The same bytes, unless they are known to have come from two students."""
+    alike = [
+        each
+        for each in results
+        if each.digest == seen.digest
+        if each.student == seen.student or not (each.uploaded and seen.uploaded)
+    ]
+    return max(alike, key=lambda each: each.student == seen.student, default=None)
+
+
+def _merged(seen: UploadResult, earlier: UploadResult) -> UploadResult:
+    """Work that was once seen on time stays on time, and a known uploader stays the owner."""
+    if earlier.uploaded and not seen.uploaded:
+        return earlier
+    same_owner = (earlier.student, earlier.uploaded) == (seen.student, seen.uploaded)
+    stands = earlier.marks and (same_owner or seen.notes) and not (seen.uploaded > earlier.uploaded)
+    verdicts = [each.late for each in (seen, earlier) if each.late is not None]
+    times = [each.sent for each in (seen, earlier)[: 1 + same_owner] if each.sent]
+    return (earlier if stands else seen)._replace(
+        files=sorted({*earlier.files, *seen.files}),
+        sent_for=sorted({*earlier.sent_for, *seen.sent_for}),
+        addresses={**earlier.addresses, **seen.addresses},
+        late=min(verdicts, default=None),
+        sent=min(times, default=""),
+    )

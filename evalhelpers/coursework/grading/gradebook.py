@@ -1,9 +1,12 @@
-"""From every upload so far to the marks that count, and what the class got wrong."""
+"""From every upload so far, and the instructor's decisions, to the marks that count."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from evalhelpers.coursework.grading.decisions import LATE, WHOLE_WEEK, Decision, read_decisions
+from evalhelpers.coursework.grading.folder import CourseFolder, Terms
 from evalhelpers.coursework.grading.roster import Student
 from evalhelpers.coursework.grading.upload_result import Mark, UploadResult
 
@@ -11,12 +14,108 @@ RETEACH_BELOW = 0.7
 OTHER_FAULTS = {"wrong": "wrong in another way", "error": "code stopped", "blank": "not answered"}
 
 
-class FlaggedUpload(NamedTuple):
-    student: Student | None
-    week: int
-    digest: str
-    files: str
-    text: str
+class Line(NamedTuple):
+    """One problem's mark, after the instructor has had their say. `points` is None until then."""
+
+    mark: Mark
+    decision: Decision
+
+    @property
+    def points(self) -> float | None:
+        if self.decision.points is not None or self.mark["verdict"] == "written":
+            return self.decision.points
+        return self.mark["points"]
+
+
+class Standing:
+    """One student's week. `uploads` include whatever else they sent for it."""
+
+    def __init__(
+        self,
+        student: Student,
+        week: int,
+        uploads: list[UploadResult],
+        decisions: dict[str, Decision],
+        terms: Terms,
+    ) -> None:
+        self.student, self.week, self.uploads = student, week, uploads
+        self.decisions, self._terms = decisions, terms
+        self.overall = decisions.get(WHOLE_WEEK, Decision())
+
+    def is_late(self, result: UploadResult) -> bool:
+        if self._terms.deadline and result.sent:
+            return result.sent > self._terms.deadline
+        return bool(result.late)
+
+    @cached_property
+    def counted(self) -> UploadResult | None:
+        """Exports do not reliably say which upload was the last, so the best on time counts."""
+
+        def rank(each: UploadResult) -> tuple[object, ...]:
+            chosen = each.name in self.decisions
+            return not chosen, each.stray, self.is_late(each), bool(each.data_of), -each.total
+
+        marked = [each for each in self.uploads if each.marks and each.week == self.week]
+        return min(marked, key=rank, default=None)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        marks = self.counted.marks if self.counted else []
+        return [Line(mark, self.decisions.get(mark["name"], Decision())) for mark in marks]
+
+    @property
+    def awaited(self) -> list[Line]:
+        return [line for line in self.lines if line.points is None and self.overall.points is None]
+
+    @property
+    def earned(self) -> float:
+        return sum(line.points or 0 for line in self.lines)
+
+    @property
+    def penalty(self) -> float:
+        if (decided := self.decisions.get(LATE, Decision()).points) is not None:
+            return min(decided, self.earned)
+        late = self.counted is not None and self.is_late(self.counted)
+        return round(late * self.earned * self._terms.penalty / 100, 2)
+
+    @property
+    def total(self) -> float | None:
+        if self.overall.points is not None:
+            return self.overall.points
+        return round(self.earned - self.penalty, 2) if self.counted else None
+
+    @property
+    def comments(self) -> list[str]:
+        """Those that are not about one problem."""
+        shown = {line.mark["name"] for line in self.lines}
+        return [at.comment for name, at in self.decisions.items() if at.comment and name not in shown]
+
+    def remarks(self, result: UploadResult) -> Iterator[str]:
+        """For the student, so they name no classmate."""
+        if result.week and result.week != self.week:
+            yield f"Wrong assignment: week {result.week}'s notebook was sent for week {self.week}."
+            return
+        if not result.marks:
+            yield "Not marked."
+        elif self.counted and result is not self.counted:
+            yield (
+                f"Second upload, not counted: it scores {result.total:g}, and the one that counts "
+                f"scores {self.counted.total:g}."
+            )
+        if result.marks and result.stray:
+            yield f"It was sent for week {result.sent_for[0]}."
+        if result.marks and self.is_late(result):
+            timed = self._terms.deadline and result.sent
+            yield f"Late: it is dated {result.sent}." if timed else "Late, says the platform."
+        if result.marks and result.data_of:
+            yield "It was worked on another student's data, and marked on the uploader's own."
+        yield from result.notes
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [" ".join(self.remarks(each)) for each in self.uploads]
+        notes += [f"“{line.mark['title']}” is not marked yet." for line in self.awaited]
+        return list(filter(None, notes))
 
 
 class ProblemStats(NamedTuple):
@@ -31,75 +130,72 @@ class ProblemStats(NamedTuple):
 
 
 class Gradebook:
-    def __init__(self, students: list[Student], results: list[UploadResult]) -> None:
-        self.students = students
-        self._uploads: dict[tuple[str, int], list[UploadResult]] = defaultdict(list)
-        # The one that counts comes first. Exports do not reliably say which upload was the last.
-        for result in sorted(results, key=lambda r: (not r.marks, r.stray, -r.total, r.files)):
-            self._uploads[result.student, result.week].append(result)
-        self.weeks_with_marks = sorted({each.week for each in results if each.marks})
+    def __init__(self, course: CourseFolder) -> None:
+        self.course, self.students, results = course, course.students(), course.results()
+        decisions, enrolled = read_decisions(course, results), {each.id for each in self.students}
+        uploads: dict[tuple[str, int], list[UploadResult]] = defaultdict(list)
+        for result in results:
+            for week in {result.week, *result.sent_for} - {0}:
+                uploads[result.student, week].append(result)
+        self.unplaced = [at for at in results if not at.student or not (at.week or at.sent_for)]
+        weeks = sorted({week for id_, week in [*uploads, *decisions] if id_ in enrolled})
+        terms = {week: course.terms(week) for week in weeks}
+        self.standings = {
+            week: [
+                Standing(each, week, uploads[each.id, week], decisions[each.id, week], terms[week])
+                for each in self.students
+            ]
+            for week in weeks
+        }
+        self.weeks_with_marks = [week for week in weeks if self.marked(week)]
         # One stray notebook does not make its week due from everybody.
-        self.weeks = sorted({each.week for each in results if each.marks and not each.stray})
+        self.weeks = [
+            week
+            for week in self.weeks_with_marks
+            if any(not (each.counted and each.counted.stray) for each in self.marked(week))
+        ]
 
-    def counted(self, student: Student, week: int) -> UploadResult | None:
-        uploads = self._uploads.get((student.id, week))
-        return uploads[0] if uploads and uploads[0].marks else None
+    def of(self, student: Student) -> list[Standing]:
+        at = self.students.index(student)
+        theirs = (standings[at] for standings in self.standings.values())
+        return [each for each in theirs if each.week in self.weeks or each.uploads]
 
-    def marked(self, week: int) -> list[UploadResult]:
-        return [found for each in self.students if (found := self.counted(each, week))]
+    def marked(self, week: int) -> list[Standing]:
+        return [each for each in self.standings[week] if each.total is not None]
 
     def missing(self, week: int) -> list[Student]:
-        return [each for each in self.students if not self.has_uploaded(each, week)]
+        return [at.student for at in self.standings[week] if not at.uploads and at.total is None]
 
-    def has_uploaded(self, student: Student, week: int) -> bool:
-        return (student.id, week) in self._uploads
-
-    def flagged(self) -> list[FlaggedUpload]:
-        named = {each.id: each for each in self.students}
-        return [
-            FlaggedUpload(named.get(id_), week, each.digest, ", ".join(each.files), " ".join(notes))
-            for (id_, week), uploads in sorted(self._uploads.items())
-            for each in uploads
-            if (notes := list(_remarks(each, uploads[0])))
-        ]
+    def out_of(self, week: int) -> int:
+        if lines := next((each.lines for each in self.standings[week] if each.lines), None):
+            return sum(line.mark["out_of"] for line in lines)
+        paper = next(each for each in self.course.papers() if each.week == week)
+        return sum(each.points for each in self.course.assignment(week).problems(paper))
 
     def problem_stats(self, week: int) -> list[ProblemStats]:
-        by_problem: dict[str, list[Mark]] = defaultdict(list)
-        for result in self.marked(week):
-            for mark in result.marks:
-                by_problem[mark["name"]].append(mark)
-        return [_stats(marks) for marks in by_problem.values()]
+        by_problem: dict[str, list[Line]] = defaultdict(list)
+        for line in (line for each in self.standings[week] for line in each.lines):
+            by_problem[line.mark["name"]].append(line)
+        return [_stats(lines) for lines in by_problem.values()]
 
     def to_reteach(self, week: int) -> list[ProblemStats]:
-        weak = [
-            each for each in self.problem_stats(week) if each.right < RETEACH_BELOW * each.marked
-        ]
+        stats = self.problem_stats(week)
+        # Until written answers are marked, only the blank ones would count.
+        waiting = {at.mark["title"] for each in self.standings[week] for at in each.awaited}
+        weak = [at for at in stats if at.right < RETEACH_BELOW * at.marked and at.title not in waiting]
         return sorted(weak, key=lambda each: each.right / each.marked)
 
 
-def _remarks(result: UploadResult, best: UploadResult) -> Iterator[str]:
-    if not result.marks:
-        yield "Not marked."
-    elif result is not best:
-        yield (
-            f"Second upload, not counted: it scores {result.total:g}, and the one that counts "
-            f"scores {best.total:g}."
-        )
-    elif len(result.files) > 1:
-        yield "Second upload: the files are identical, and were marked once."
-    for week in result.sent_for:
-        if week != result.week:
-            yield f"Wrong assignment: week {result.week}'s notebook was sent for week {week}."
-    yield from result.notes
-
-
-def _stats(marks: list[Mark]) -> ProblemStats:
-    verdicts = Counter(mark["verdict"] for mark in marks)
+def _stats(lines: list[Line]) -> ProblemStats:
+    lost = [line.mark for line in lines if line.points != line.mark["out_of"]]
+    verdicts = Counter(mark["verdict"] for mark in lost)
+    others = [(OTHER_FAULTS[at], count) for at, count in verdicts.most_common() if at in OTHER_FAULTS]
+    waiting = sum(line.points is None for line in lines)
     return ProblemStats(
-        marks[0]["title"],
-        marks[0]["source"],
-        verdicts["right"],
-        len(marks),
-        Counter(mark["mistake"] for mark in marks if mark["mistake"]).most_common(),
-        [(OTHER_FAULTS[each], n) for each, n in verdicts.most_common() if each in OTHER_FAULTS],
+        lines[0].mark["title"],
+        lines[0].mark["source"],
+        len(lines) - len(lost),
+        len(lines),
+        Counter(mark["mistake"] for mark in lost if mark["mistake"]).most_common(),
+        others + [("not marked yet", waiting)] * bool(waiting),
     )

@@ -1,91 +1,189 @@
-"""A paper as a notebook, blank for the student or solved for the instructor."""
+"""Papers as notebooks: one for the class, one for a student, or solved for the instructor."""
 
-import copy
 import json
 import re
 import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.answers import plain, written
+from evalhelpers.coursework.answers import written
 from evalhelpers.coursework.exercise import Function, Value
-from evalhelpers.coursework.grading.assignment import Paper
-from evalhelpers.coursework.grading.problem import Problem
+from evalhelpers.coursework.grading.assignment import Paper, derived
+from evalhelpers.coursework.grading.forms import PACKAGES
+from evalhelpers.coursework.grading.marking import form_of
+from evalhelpers.coursework.grading.problem import Problem, Written
 from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.grading.sheet import VERSION, pack
 
 CODE = re.compile(rb"evalhelpers-paper-([0-9a-f]{20})")
+# It also fits the bytes of a notebook that is cut short, where a quote follows a backslash.
+ENTERED_ID = re.compile(
+    rb"""(?m)(?:^|")student_id *= *\\?["']?((?<=")[^"\\\n]+|(?<=')[^'\\\n]+|\d+)"""
+)
+IMPORTS = "import numpy as np\n\nimport evalhelpers as eh\n"
 INSTRUCTIONS = """\
-The data below are yours alone, so a classmate's numbers will not fit. Run that cell first.
+Your data are yours alone, so a classmate's numbers will not fit.
 
 - Replace each `...` with your answer, and keep the names. Add any cells that you need.
 - Give numbers unrounded, or to at least three significant figures.
-- A check cell shows what you have answered. It does not say whether that is right.
+- A check cell says whether the form of your answer will be accepted. It does not say whether the \
+answer is right.
 - Before you hand in, restart the kernel and run all cells. Your marks come from what each name \
-holds after such a run. Then save, and upload this `.ipynb` file under any name."""
+holds after such a run, with no network and none of your files.
+- Then save, and upload this `.ipynb` file under any name. In Colab, get it with \
+File > Download > Download .ipynb."""
+ASK_FOR_ID = """\
+# Type your student number, user name or email address between the quotes. Then run all cells.
+student_id = \"\""""
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # The second is Colab's.
+
+Dealt = tuple[Paper, list[Problem]]
 
 
-def notebook_text(
-    student: Student, paper: Paper, problems: list[Problem], *, solved: bool = False
+def week_code(secret: str, week: int) -> str:
+    return derived(secret, "class", week)[:20]
+
+
+def class_notebook(
+    dealt: Sequence[Dealt], ids: Mapping[str, Student], secret: str, install: str
+) -> str:
+    dealt = sorted(dealt, key=lambda each: each[0].code)  # The roster's order would name them.
+    paper, problems = dealt[0]
+    places = {paper.student: place for place, (paper, _) in enumerate(dealt)}
+    entries = [_entry(*each) for each in dealt]
+    opens = {id_: places[each.id] for id_, each in ids.items() if each.id in places}
+    packed = pack(entries, opens, derived(secret, "salt")[:20])
+    label = _label(week_code(secret, paper.week))
+    cells = [
+        _cell("markdown", "title", f"# Week {paper.week} assignment\n\n{INSTRUCTIONS}"),
+        _cell("code", "student", ASK_FOR_ID),
+        _setup(label, "student_id", packed, install),
+    ]
+    for number, problem in enumerate(problems, 1):
+        name, heading = problem.variable, _heading(number, problem)
+        if len({entry["questions"][name] for entry in entries}) == 1:
+            cells += [_cell("markdown", f"question-{number}", f"{heading}\n{_question(problem)}")]
+        else:
+            cells += [
+                _cell("markdown", f"question-{number}", f"{heading}\n\nRun the next cell to read it."),
+                _cell("code", f"yours-{number}", f'handout.question("{name}")'),
+            ]
+        cells += [_answer(number, _blank(problem)), _check(problem, paper)]
+    return _notebook(cells, label)
+
+
+def personal_notebook(
+    student: Student, paper: Paper, problems: list[Problem], install: str, *, solved: bool = False
 ) -> str:
     title = f"# Week {paper.week} {'answer key' if solved else 'assignment'}"
+    label = _label(paper.code)
     cells = [
         _cell("markdown", "title", f"{title}\n\n{INSTRUCTIONS}"),
-        # A raw cell is never rendered or run, so any name stays text.
-        _cell("raw", "student", f"For {student}\n{_label(paper)}"),
+        _cell("code", "student", f"# For {student}"),  # In a comment, any name stays text.
+        _setup(label, '""', pack([_entry(paper, problems)], {"": 0}, ""), install),
         _cell("code", "data", data_source(paper), deletable=False, editable=False),
     ]
     for number, problem in enumerate(problems, 1):
-        exercise, points = problem.exercise, f"{problem.points} point{'s' * (problem.points != 1)}"
-        question = exercise.prompt().partition("\n")[2]
-        heading = f"## Problem {number}: {exercise.title} ({points})"
-        answer = _solution(problem) if solved else _blank(problem)
-        roles = _nbgrader(f"answer-{exercise.name}", solution=True)
+        question = f"{_heading(number, problem)}\n{_question(problem)}"
         cells += [
-            _cell("markdown", f"question-{number}", f"{heading}\n{question}"),
-            _cell("code", f"answer-{number}", answer, deletable=False, nbgrader=roles),
-            grade_cell(problem, check_source(problem)),
+            _cell("markdown", f"question-{number}", question),
+            _answer(number, solution(problem) if solved else _blank(problem)),
+            _check(problem, paper),
             *([_cell("markdown", f"key-{number}", _explanation(problem))] if solved else []),
         ]
-    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-    metadata = {"kernelspec": kernel, "evalhelpers": {"version": 1, "paper": _label(paper)}}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    return _notebook(cells, label)
+
+
+def feedback_notebook(html: str) -> str:
+    # A blank line would end the HTML, and what followed would be read as Markdown.
+    return _notebook([_cell("markdown", "feedback", re.sub(r"[\r\n]\s*[\r\n]", "\n", html.strip()))])
 
 
 def data_source(paper: Paper) -> str:
     values = "\n".join(f"{name} = {_literal(value)}" for name, value in paper.data.items())
-    return (
-        f"# Your data, {_label(paper)}\nimport numpy as np\n\nimport evalhelpers as eh\n\n{values}"
-    )
+    return f"# Your data, {_label(paper.code)}\n{IMPORTS}\n{values}"
 
 
-def check_source(problem: Problem) -> str:
-    name, exercise = problem.variable, problem.exercise
-    shown = f'print("Not answered yet." if {name} is ... else {name})'
-    if isinstance(exercise, Function):
-        case = next(iter(exercise.cases()))
-        shown = f'print("Defined." if callable({name}) else "This must be a function.")'
-        if all(isinstance(each, np.ndarray | int | float | str) for each in case):
-            call = f"{name}({', '.join(_literal(plain(each)) for each in case)})"
-            expected = written(exercise.reference(*copy.deepcopy(case)))
-            shown = f"# One example, which should give {expected}. Marking tries others.\n{call}"
-    return f"{check_heading(problem)}\n{shown}"
+def gives_data(source: str) -> bool:
+    return bool(CODE.search(source.encode()))
 
 
-def check_heading(problem: Problem) -> str:
-    return f"# Check of {problem.variable}."
+def is_ours(source: str) -> bool:
+    return gives_data(source) or source.startswith("# Check of ")
 
 
-def grade_cell(problem: Problem, source: str) -> dict[str, Any]:
-    name = f"check-{problem.exercise.name}"
-    roles = _nbgrader(name, grade=True, locked=True, points=problem.points)
+def solution(problem: Problem) -> str:
+    code = problem.exercise.code()
+    if isinstance(problem.exercise, Function):
+        return code
+    code, returns = re.subn(r"(?m)^return ", f"{problem.variable} = ", code)
+    return code if returns else f"{problem.variable} = {code}"
+
+
+def _entry(paper: Paper, problems: list[Problem]) -> dict[str, Any]:
+    return {
+        "data": paper.data,
+        "questions": {each.variable: _question(each) for each in problems},
+        "forms": {each.variable: form_of(each) for each in problems},
+    }
+
+
+def _setup(label: str, student: str, packed: str, install: str) -> dict[str, Any]:
+    if install:
+        get = f"subprocess.check_call([sys.executable, *'-m pip install -q'.split(), {install!r}])"
+    else:
+        get = 'raise RuntimeError("Install evalhelpers as for the lessons, or choose its kernel.")'
+    source = f'''\
+# @title Run this cell, and leave it as it is. {label}
+import importlib.util, subprocess, sys
+
+if not importlib.util.find_spec("evalhelpers"):
+    {get}
+    importlib.invalidate_caches()
+
+{IMPORTS}from evalhelpers.coursework.grading.sheet import Handout
+
+handout = Handout({student}, globals(), """
+{packed}
+""")
+handout'''
+    return _cell("code", "setup", source, deletable=False, editable=False, **FOLDED)
+
+
+def _heading(number: int, problem: Problem) -> str:
+    points = f"{problem.points} point{'s' * (problem.points != 1)}"
+    return f"## Problem {number}: {problem.exercise.title} ({points})"
+
+
+def _question(problem: Problem) -> str:
+    text = problem.exercise.prompt().partition("\n")[2]
+    if problem.parts:
+        names = ", ".join(f"`{each}`" for each in problem.parts)
+        text += f"\n\nGive a list in this order, or a dictionary with these names: {names}."
+    if banned := [PACKAGES[name] for name, must in problem.packages.items() if not must]:
+        how = "Write it in plain scikit-learn" if problem.scikit_learn else "Write it yourself"
+        text += f"\n\n**{how}:** a function that calls {' or '.join(banned)} earns nothing."
+    elif problem.scikit_learn:
+        text += "\n\n**Use scikit-learn.**"
+    return text
+
+
+def _answer(number: int, source: str) -> dict[str, Any]:
+    return _cell("code", f"answer-{number}", source, deletable=False)
+
+
+def _check(problem: Problem, paper: Paper) -> dict[str, Any]:
+    name, metadata = f"check-{problem.exercise.name}", {}
+    if paper.edition == 1:  # A late student's file states its points as the classmates' files do.
+        metadata = {"nbgrader": {"grade_id": name, "grade": True, "points": problem.points}}
     identifier = re.sub(r"[^A-Za-z0-9-]", "_", name)[:64]
-    return _cell("code", identifier, source, deletable=False, editable=False, nbgrader=roles)
+    return _cell("code", identifier, f'handout.check("{problem.variable}")', **metadata)
 
 
-def _label(paper: Paper) -> str:
-    return f"evalhelpers-paper-{paper.code}"
+def _label(code: str) -> str:
+    return f"evalhelpers-paper-{code}"
 
 
 def _literal(value: Any) -> str:
@@ -100,28 +198,29 @@ def _literal(value: Any) -> str:
 def _blank(problem: Problem) -> str:
     if isinstance(problem.exercise, Function):
         return problem.exercise.cell().rpartition("\n")[0].strip()
-    return f"{problem.variable} = ..."
-
-
-def _solution(problem: Problem) -> str:
-    code = problem.exercise.code()
-    if isinstance(problem.exercise, Function):
-        return code
-    code, returns = re.subn(r"(?m)^return ", f"{problem.variable} = ", code)
-    return code if returns else f"{problem.variable} = {code}"
+    is_prose = isinstance(problem.exercise, Written)
+    return f'{problem.variable} = """..."""' if is_prose else f"{problem.variable} = ..."
 
 
 def _explanation(problem: Problem) -> str:
     exercise = problem.exercise
+    if isinstance(exercise, Written):
+        return "\n".join(["**Rubric.**\n", *(f"- {each}" for each in exercise.rubric)])
     if not isinstance(exercise, Value):
         return f"**Why.** {exercise.why}"
     slips = [f"- `{written(each.wrong())}`: {each.name}" for each in exercise.mistakes]
     return "\n".join([f"**Answer:** `{written(exercise.reference())}`. {exercise.why}\n", *slips])
 
 
-def _nbgrader(name: str, **roles: Any) -> dict[str, Any]:
-    plain_cell = dict.fromkeys(["grade", "locked", "solution", "task"], False)
-    return {**plain_cell, "grade_id": name, "schema_version": 3, **roles}
+def _notebook(cells: list[dict[str, Any]], label: str = "") -> str:
+    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+    metadata = {
+        "kernelspec": kernel,
+        "language_info": {"name": "python"},
+        "evalhelpers": {"version": VERSION, "paper": label},
+    }
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
 def _cell(kind: str, name: str, source: str, **metadata: Any) -> dict[str, Any]:

@@ -1,35 +1,34 @@
-"""One kernel under nbgrader's executor, with limits on its time and memory."""
+"""One process that runs a student's code, with limits on its time and memory."""
 
-import asyncio
-import logging
+import base64
+import json
 import os
-import signal
+import site
 import subprocess
+import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
+import cloudpickle  # type: ignore[import-untyped,unused-ignore]
 import psutil  # type: ignore[import-untyped,unused-ignore]
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import ensure_event_loop
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbgrader.preprocessors import Execute  # type: ignore[import-untyped,unused-ignore]
 
+from evalhelpers.coursework.grading.outcomes import Outcome, Trials
+from evalhelpers.coursework.grading.sandbox import MARKER, PACKAGE, SCRATCH
 from evalhelpers.coursework.progress_file import VARIABLE
 
 POLL_SECONDS = 0.1
-MOST_SOCKET_PATH = 90
+MOST_REPLY_BYTES = 1_000_000
+MOST_PROCESSES = 64
 # The rest of the instructor's environment may hold tokens, and does show where the course is.
 INHERITED = (
-    "PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME",
-    "PYTHONUSERBASE", "MPLCONFIGDIR", "SYSTEMROOT", "USERPROFILE", "APPDATA", "PATHEXT", "COMSPEC",
+    "PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT", "PATHEXT",
+    "COMSPEC",
 )  # fmt: skip
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-SILENT = logging.Logger("grading", logging.CRITICAL + 1)
 
 
 class Limits(NamedTuple):
@@ -38,120 +37,133 @@ class Limits(NamedTuple):
 
 
 class KernelLostError(Exception):
-    """A cell ended the kernel. The message finishes a sentence about that cell."""
+    """The student's code ended the kernel. The message finishes a sentence about that code."""
 
 
 class CancelledError(Exception):
     """The whole run is stopping, so what happened to this kernel is not the student's doing."""
 
 
-class _Executor(Execute):  # type: ignore[misc]
-    def output(self, outs: list[Any], msg: dict[str, Any], *rest: Any) -> Any:
-        # Printing earns nothing and costs nothing, and a loop that prints would fill our memory.
-        if msg["msg_type"] in ("error", "execute_result") and len(outs) < 10:
-            return super().output(outs, msg, *rest)
-        return None
-
-
 class Kernel:
-    def __init__(self, limits: Limits, cancelled: threading.Event) -> None:
-        self._limits, self._cancelled = limits, cancelled
-        self._executor = _Executor(
-            log=SILENT, shutdown_kernel="immediate", record_timing=False, store_widget_state=False
-        )
-        self._family: set[Any] = set()
-        self._too_large = False
+    """Whatever comes back is the student's word: it is read as JSON, and checked for shape."""
+
+    def __init__(self, confinement: Sequence[str], limits: Limits, cancelled: threading.Event):
+        self._confinement, self._limits, self._cancelled = confinement, limits, cancelled
+        self._deadline = float("inf")
+        self._cause: str | None = None
 
     @contextmanager
-    def running(self) -> Iterator[Path]:
-        """Start in a new, empty folder, and yield it. No process or file is left afterwards."""
+    def running(self) -> Iterator[None]:
+        """Start in a new, empty folder. No process or file is left afterwards."""
+        source = (MARKER / "runner.py").read_text("utf-8")
         with (
-            tempfile.TemporaryDirectory(prefix="eh", ignore_cleanup_errors=True) as scratch,
-            asyncio.Runner(loop_factory=ensure_event_loop),  # Jupyter never closes its loop.
-        ):
-            folder = Path(scratch, "work")
-            folder.mkdir()
-            manager = self._executor.km = _manager(scratch)
-            with self._executor.setup_kernel(
-                cleanup_kc=True,
-                cwd=str(folder),
-                env=_environment(scratch),
-                stdout=subprocess.DEVNULL,
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            subprocess.Popen(
+                [*self._confinement, sys.executable, "-c", source],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-            ):
-                process, finished = psutil.Process(manager.provisioner.pid), threading.Event()
-                watcher = threading.Thread(target=self._watch, args=(process, finished))
-                watcher.start()
-                try:
-                    yield folder
-                finally:
-                    finished.set()
-                    watcher.join()
-                    manager.provisioner.process.wait()
+                cwd=folder,
+                env=_environment(SCRATCH if self._confinement else folder),
+                start_new_session=True,  # Ctrl+C is for us, and is not the notebook's error.
+            ) as process,
+        ):
+            assert process.stdin
+            assert process.stdout
+            self._requests, self._replies = process.stdin, process.stdout
+            finished = threading.Event()
+            watcher = threading.Thread(target=self._watch, args=(process.pid, finished))
+            watcher.start()
+            try:
+                yield
+            finally:
+                finished.set()
+                watcher.join()
+                with suppress(OSError):  # A request that was never read is still in its buffer.
+                    self._requests.close()
 
-    def run(self, cell: Any, seconds: int) -> str | None:
-        """Run a cell. If it fails, return the rest of a sentence that says how."""
-        too_slow = f"ran for over {seconds} s and was stopped, so it may have an endless loop"
-        self._executor.timeout, self._executor.nb.cells = seconds, [cell]
-        try:
-            self._executor.execute_cell(cell, 0)
-        except (CellTimeoutError, DeadKernelError) as error:
-            if self._too_large:
-                cause = f"used over {self._limits.megabytes:,} MB of memory and was stopped"
-            else:
-                cause = "crashed the kernel" if isinstance(error, DeadKernelError) else too_slow
-            raise KernelLostError(cause) from None
-        finally:
-            if self._cancelled.is_set():
-                raise CancelledError
-        errors = {out.ename: out.evalue for out in cell.outputs if out.output_type == "error"}
-        if "CellTimeoutError" in errors:
-            return too_slow
-        return next(
-            (f"gave {name}: {text}"[:200].rstrip(": .") for name, text in errors.items()), None
-        )
+    def count(self, cell: str, seconds: int) -> Outcome:
+        """How many statements the cell has."""
+        found = self._ask(seconds, "count", cell)
+        with _understood():
+            return found if found.error else Outcome(min(int(found.value), len(cell)))
 
-    def _watch(self, process: Any, finished: threading.Event) -> None:
-        while not (self._too_large or self._cancelled.is_set() or finished.wait(POLL_SECONDS)):
-            self._too_large = self._measure(process) > self._limits.megabytes * 1e6
-        self._measure(process)
-        if hasattr(os, "killpg"):  # The group also holds what a shell left in the background.
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
-        for member in self._family:
+    def run(self, cell: str, statement: int, seconds: int) -> Outcome:
+        return self._ask(seconds, "run", cell, statement)
+
+    def value(self, name: str) -> Outcome:
+        return self._ask(self._limits.seconds, "value", name)
+
+    def trials(self, name: str, cases: Iterable[tuple[Any, ...]]) -> Trials | Outcome:
+        """If `name` is not a function, what it holds instead."""
+        sent = [base64.b64encode(cloudpickle.dumps(case)).decode() for case in cases]
+        found = self._ask(self._limits.seconds, "trials", name, sent)
+        with _understood():
+            if found.error or "instead" in found.value:
+                return found if found.error else Outcome(found.value["instead"])
+            return Trials.of(found.value, len(sent))
+
+    def _ask(self, seconds: int, *request: Any) -> Outcome:
+        self._deadline, line = time.monotonic() + seconds, b""
+        with suppress(OSError):
+            self._requests.write(json.dumps(request).encode() + b"\n")
+            self._requests.flush()
+            line = self._replies.readline(MOST_REPLY_BYTES)
+        self._deadline = float("inf")
+        if self._cancelled.is_set():
+            raise CancelledError
+        if self._cause or not line:
+            raise KernelLostError(self._cause or "crashed the kernel")
+        with _understood():
+            return Outcome.of(json.loads(line))
+
+    def _watch(self, pid: int, finished: threading.Event) -> None:
+        family = {psutil.Process(pid)}
+        while not (self._cause or self._cancelled.is_set() or finished.wait(POLL_SECONDS)):
+            family = _with_descendants(family, pid)
+            self._cause = self._excess(family)
+        for member in _with_descendants(family, pid):
             with suppress(psutil.Error):
                 member.kill()
 
-    def _measure(self, process: Any) -> int:
-        """The memory of the kernel and of all that it has started, which is noted on the way."""
-        with suppress(psutil.Error):
-            self._family |= {process, *process.children(recursive=True)}
-        self._family = {member for member in self._family if member.is_running()}
+    def _excess(self, family: set[Any]) -> str | None:
         used = 0
-        for member in self._family:
+        for member in family:
             with suppress(psutil.Error):
                 used += member.memory_info().rss
-        return used
+        if used > self._limits.megabytes * 1e6:
+            return f"used over {self._limits.megabytes:,} MB of memory and was stopped"
+        if len(family) > MOST_PROCESSES:
+            return f"started over {MOST_PROCESSES} processes and was stopped"
+        if time.monotonic() > self._deadline:
+            seconds = self._limits.seconds
+            return f"ran for over {seconds} s and was stopped, so it may have an endless loop"
+        return None
 
 
-def _manager(scratch: str) -> Any:
-    # With no folders to search, "python3" can only mean this environment's kernel.
-    manager = AsyncKernelManager(
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-        connection_file=str(Path(scratch, "kernel.json")),
-        log=SILENT,
-    )
-    # Kernels that start together can race for a port, but not for a file of their own.
-    if os.name == "posix" and len(scratch) < MOST_SOCKET_PATH:
-        manager.transport, manager.ip = "ipc", str(Path(scratch, "s"))
-    return manager
+def _with_descendants(family: set[Any], pid: int) -> set[Any]:
+    with suppress(psutil.Error):
+        family = family | set(psutil.Process(pid).children(recursive=True))
+    return {member for member in family if member.is_running()}
+
+
+@contextmanager
+def _understood() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        raise KernelLostError("gave a result that is too large, or cannot be read") from None
 
 
 def _environment(scratch: str) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
-        **dict.fromkeys(["TMPDIR", "TEMP", "TMP", "IPYTHONDIR"], scratch),
+        **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], scratch),
         **ONE_THREAD,
+        "PYTHONPATH": str(PACKAGE.parent),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "MPLBACKEND": "agg",
         VARIABLE: "",
         "PIP_NO_INDEX": "1",  # A leftover `%pip install` must not change the class's packages.
     }

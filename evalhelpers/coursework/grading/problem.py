@@ -1,19 +1,37 @@
 """A graded problem is an exercise, with its points and the lesson that teaches it."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from evalhelpers.coursework.diagnosis import diagnose
 from evalhelpers.coursework.exercise import Exercise, Function
-from evalhelpers.coursework.feedback import Feedback
 
 NO_HINTS = ("", "")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Written(Exercise):
+    """A few sentences, which the instructor marks by `rubric`. `why` is a model answer."""
+
+    rubric: Sequence[str]
+
+    def code(self) -> str:
+        return f'"""{self.why}"""'
+
+
 class Problem(NamedTuple):
+    """`parts` names the values of an answer that is a list. They share the points equally.
+
+    `slips` names the mistakes that keep half of the points. `scikit_learn` says that a function
+    must use it (True) or must not (False).
+    """
+
     exercise: Exercise
     lesson: int
     points: int
+    parts: Sequence[str] = ()
+    slips: Sequence[str] = ()
+    scikit_learn: bool | None = None
 
     @property
     def variable(self) -> str:
@@ -26,9 +44,9 @@ class Problem(NamedTuple):
     def source(self) -> str:
         return f"“{self.exercise.section}” in lesson {self.lesson}"
 
-    def judge(self, answer: Any) -> Feedback:
-        reread = f"Reread {self.source}."
-        feedback = diagnose(self.exercise, answer, reread)
-        if feedback.verdict == "blank":  # The lessons' wording offers a hint, and there is none.
-            return replace(feedback, text=f"Nothing was found in `{self.variable}`. {reread}")
-        return feedback
+    @property
+    def packages(self) -> dict[str, bool]:
+        """Those that the answer must call (True) or must not (False)."""
+        rules = {} if self.scikit_learn is None else {"sklearn": self.scikit_learn}
+        uses_eh = not isinstance(self.exercise, Function) or self.exercise.uses_eh
+        return rules if uses_eh else {"evalhelpers": False} | rules

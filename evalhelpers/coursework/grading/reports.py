@@ -1,60 +1,82 @@
-"""The gradebook, the students' feedback pages and the class page."""
+"""The gradebook, the feedback pages, the class page, and the files that go back to a platform."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from evalhelpers.coursework.feedback import inline_html
-from evalhelpers.coursework.grading.folder import CourseFolder, write, write_csv
-from evalhelpers.coursework.grading.gradebook import RETEACH_BELOW, FlaggedUpload, Gradebook
-from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.grading.agenda import matters
+from evalhelpers.coursework.grading.folder import inert, write, write_csv
+from evalhelpers.coursework.grading.gradebook import RETEACH_BELOW, Gradebook, Standing
+from evalhelpers.coursework.grading.returns import write_returns
+from evalhelpers.coursework.grading.uploads import read_upload
 
 
-def write_reports(gradebook: Gradebook, course: CourseFolder) -> None:
+def write_reports(gradebook: Gradebook) -> list[Path]:
+    """Returns the files that are for a platform."""
+    course = gradebook.course
     pages = Environment(
         loader=PackageLoader(str(__package__)), autoescape=True, undefined=StrictUndefined
     )
-    pages.filters |= {"prose": lambda text: Markup(inline_html(text)), "number": "{:g}".format}
-    flagged = gradebook.flagged()
-    theirs: dict[Student | None, list[FlaggedUpload]] = defaultdict(list)
-    for upload in flagged:
-        theirs[upload.student].append(upload)
+    pages.filters |= {"prose": lambda text: Markup(inline_html(text)), "number": _number}
+    pages.filters["inert"] = inert
+    pages.globals |= {"gradebook": gradebook, "reteach_below": RETEACH_BELOW}
+
+    def render(standing: Standing, whole: bool) -> str:
+        template = pages.get_template("feedback.html" if whole else "week.html")
+        return template.render(student=standing.student, standings=[standing], standing=standing)
+
     for student in gradebook.students:
-        page = pages.get_template("feedback.html").render(
-            gradebook=gradebook, student=student, flagged=theirs[student]
-        )
+        template = pages.get_template("feedback.html")
+        page = template.render(student=student, standings=gradebook.of(student))
         write(course.feedback / f"feedback_{student.stem}.html", page)
+    copies = sorted(course.uploads.glob("*.ipynb"))
+    for path in (each for each in copies if not each.with_suffix(".html").exists()):
+        cells = read_upload(path.name, path.read_bytes()).cells
+        page = pages.get_template("notebook.html").render(cells=cells, file=path.name)
+        write(path.with_suffix(".html"), page)
     page = pages.get_template("class.html").render(
-        gradebook=gradebook, flagged=flagged, reteach_below=RETEACH_BELOW
+        matters=matters(gradebook), copies={path.stem for path in copies}
     )
     write(course.class_page, page)
-    write_csv(course.gradebook, _gradebook_rows(gradebook, theirs))
+    write_csv(course.gradebook, _gradebook_rows(gradebook))
+    returned = [
+        path for week in gradebook.weeks_with_marks for path in write_returns(gradebook, week, render)
+    ]
+    for path in {*course.returns.glob("week?_*_marks.csv"), *course.returns.glob("week?_*_feedback.zip")}:
+        if path not in returned:  # It would hold marks that no longer stand.
+            path.unlink()
+    return returned
 
 
-def _gradebook_rows(
-    gradebook: Gradebook, flagged: dict[Student | None, list[FlaggedUpload]]
-) -> Iterator[list[str]]:
-    """A week without a mark is left empty, so that it cannot be taken for a mark of 0."""
+def _number(points: float | None) -> str:
+    """No mark is left empty, so that it cannot be taken for a mark of 0."""
+    return "" if points is None else f"{round(points, 2):g}"
+
+
+def _gradebook_rows(gradebook: Gradebook) -> Iterator[list[str]]:
     weeks = gradebook.weeks_with_marks
-    problems = [(week, mark["name"]) for week in weeks for mark in gradebook.marked(week)[0].marks]
+    problems = dict.fromkeys(
+        (week, line.mark["name"]) for week in weeks for at in gradebook.marked(week) for line in at.lines
+    )
     headings = [f"week {week}: {name}" for week, name in problems]
     yield ["id", "name", *(f"week {week}" for week in weeks), "total", "notes", *headings]
     for student in gradebook.students:
-        counted = {week: found for week in weeks if (found := gradebook.counted(student, week))}
-        points = {
-            (week, mark["name"]): f"{mark['points']:g}"
-            for week, result in counted.items()
-            for mark in result.marks
-        }
-        notes = [(each.week, each.text) for each in flagged[student]]
-        absent = [week for week in gradebook.weeks if not gradebook.has_uploaded(student, week)]
-        notes += [(week, "No submission.") for week in absent]
+        standings = gradebook.of(student)
+        totals = {each.week: each.total for each in standings if each.total is not None}
+        points = {(at.week, line.mark["name"]): line.points for at in standings for line in at.lines}
+        notes = [
+            f"Week {each.week}: {note}"
+            for each in standings
+            for note in (each.notes if each.uploads or each.week in totals else ["No submission."])
+        ]
         yield [
-            *student,
-            *(f"{counted[week].total:g}" if week in counted else "" for week in weeks),
-            f"{sum(each.total for each in counted.values()):g}" if counted else "",
-            " ".join(f"Week {week}: {text}" for week, text in sorted(notes)),
-            *(points.get(problem, "") for problem in problems),
+            student.id,
+            student.name,
+            *(_number(totals.get(week)) for week in weeks),
+            _number(sum(totals.values()) if totals else None),
+            " ".join(notes),
+            *(_number(points.get(problem)) for problem in problems),
         ]

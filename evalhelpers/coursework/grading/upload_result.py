@@ -1,28 +1,35 @@
 """What became of one upload."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypedDict
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, TypedDict
 
 from evalhelpers.coursework.feedback import Verdict
 
 
 class Mark(TypedDict):
+    """`answer` is what the student answered. A "written" one waits for the instructor."""
+
     name: str
     title: str
     source: str
     points: float
     out_of: int
-    verdict: Verdict
+    verdict: Verdict | Literal["written"]
     text: str
     mistake: str | None
+    answer: str
 
 
 class UploadResult(NamedTuple):
-    """`digest` is of the content, so identical `files` share a result.
+    """`digest` is of the content, so one student's identical `files` share a result.
 
     `marks` is empty if it could not be marked, and `student` if nothing shows whose it is.
     `rules` is a digest of the problems and limits that it was marked under. `sent_for` lists the
-    weeks among whose submissions it has come.
+    weeks among whose submissions it has come, and `addresses` the platform's file name in each.
+    `uploaded` says that the export named the student, and not only the notebook. `data_of` is the
+    classmate whose data it holds. `late` is the platform's word and `sent` the time, if known.
+    `doubts` are notes for the instructor alone.
     """
 
     digest: str
@@ -33,6 +40,19 @@ class UploadResult(NamedTuple):
     notes: Sequence[str] = ()
     rules: str = ""
     sent_for: Sequence[int] = ()
+    uploaded: bool = False
+    data_of: str = ""
+    late: bool | None = None
+    sent: str = ""
+    addresses: Mapping[str, str] = {}
+    doubts: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        """Two students can upload the same bytes."""
+        if not self.uploaded:
+            return self.digest
+        return hashlib.sha256(f"{self.digest}{self.student}".encode()).hexdigest()[:20]
 
     @property
     def stray(self) -> bool:
@@ -41,7 +61,3 @@ class UploadResult(NamedTuple):
     @property
     def total(self) -> float:
         return sum(mark["points"] for mark in self.marks)
-
-    @property
-    def out_of(self) -> int:
-        return sum(mark["out_of"] for mark in self.marks)

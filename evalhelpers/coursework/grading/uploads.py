@@ -8,10 +8,12 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from evalhelpers.coursework.grading.handout import CODE
+from evalhelpers.coursework.grading.handout import CODE, ENTERED_ID
+from evalhelpers.coursework.grading.platforms import is_receipt
 
 MB = 1_000_000
 MOST_NOTEBOOK_BYTES = 25 * MB
@@ -26,13 +28,19 @@ UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, z
 
 
 class Upload(NamedTuple):
-    """`codes` are the papers' codes in it, commonest first. `cells` is the source of its code."""
+    """`codes` are the hand-outs' codes in it, commonest first. `cells` is the source of its code.
+
+    `entered` is the id that the student typed, and `saved` the time that the file shows.
+    """
 
     file: str
     digest: str
     codes: list[str]
     cells: list[str]
     fault: str | None = None
+    entered: str = ""
+    saved: datetime | None = None
+    text: str = ""
 
 
 def find_uploads(source: Path, ours: Collection[Path]) -> Iterator[Upload]:
@@ -42,7 +50,8 @@ def find_uploads(source: Path, ours: Collection[Path]) -> Iterator[Upload]:
     walk = os.walk(source, onerror=refused.append) if source.is_dir() else []
     paths = [Path(at, name) for at, folders, files in walk for name in folders + files]
     for path in sorted(paths if source.is_dir() else [source]):
-        name = path.relative_to(source.parent).as_posix()
+        # What the export itself is called says nothing of any upload.
+        name = path.relative_to(source if source.is_dir() else source.parent).as_posix()
         if _is_clutter(name) or ours & {path, *path.parents}:
             continue
         if path.is_symlink() or not (path.is_file() or path.is_dir()):
@@ -50,7 +59,8 @@ def find_uploads(source: Path, ours: Collection[Path]) -> Iterator[Upload]:
         elif path.is_file():
             try:
                 with path.open("rb") as file:
-                    yield from _Reader().read(name, file, depth=0)
+                    saved = datetime.fromtimestamp(path.stat().st_mtime)
+                    yield from _Reader().read(name, file, saved, depth=0)
             except OSError as error:
                 yield _faulty(name, f"It cannot be read ({error.strerror}).")
     for refusal in refused:
@@ -63,11 +73,11 @@ class _Reader:
     def __init__(self) -> None:
         self._bytes = self._members = 0
 
-    def read(self, name: str, file: IO[bytes], depth: int) -> Iterator[Upload]:
+    def read(self, name: str, file: IO[bytes], saved: datetime | None, depth: int) -> Iterator[Upload]:
         content = file.read(MOST_NOTEBOOK_BYTES + 1)
         if not content.startswith(ZIP_START) or name.lower().endswith(ZIPPED_DOCUMENTS):
             self._bytes += len(content)
-            yield _upload(name, content)
+            yield read_upload(name, content)._replace(saved=saved)
             return
         if depth:
             content += file.read(max(0, MOST_INNER_ZIP_BYTES + 1 - len(content)))
@@ -97,15 +107,24 @@ class _Reader:
                 continue
             try:
                 with archive.open(member) as file:
-                    yield from self.read(inner, file, depth + 1)
+                    yield from self.read(inner, file, _saved(member), depth + 1)
             except UNREADABLE:
                 yield _faulty(inner, "It is damaged, or needs a password.")
 
 
-def _upload(name: str, content: bytes) -> Upload:
+def _saved(member: zipfile.ZipInfo) -> datetime | None:
+    try:
+        return datetime(*member.date_time)
+    except ValueError:  # Some programs write zeros.
+        return None
+
+
+def read_upload(name: str, content: bytes) -> Upload:
     # Looking in the bytes finds the owner even of a file that is cut short or saved as HTML.
     codes = [code.decode() for code, _ in Counter(CODE.findall(content)).most_common()]
-    upload = Upload(name, _digest(content), codes, [])
+    typed = ENTERED_ID.findall(content)
+    entered = typed[-1].decode(errors="replace") if typed else ""
+    upload = Upload(name, _digest(content), codes, [], entered=entered)
     if len(content) > MOST_NOTEBOOK_BYTES:
         return upload._replace(fault=f"The file is larger than {MOST_NOTEBOOK_BYTES // MB} MB.")
     try:
@@ -116,11 +135,14 @@ def _upload(name: str, content: bytes) -> Upload:
         meant = name.lower().endswith(".ipynb") or b'"cells"' in content[:100]
         fault = "The notebook is corrupt." if meant else "The file is not a notebook."
         return upload._replace(fault=fault if content else "The file is empty.")
-    return upload._replace(cells=[each.replace("\r\n", "\n").strip() for each in sources])
+    sources = [each.replace("\r\n", "\n").strip() for each in sources]
+    typed = ENTERED_ID.findall("\n".join(sources).encode())  # JSON may have escaped its letters.
+    entered = b"".join(typed[-1:]).decode()
+    return upload._replace(cells=sources, text=content.decode(errors="replace"), entered=entered)
 
 
 def _faulty(name: str, fault: str) -> Upload:
-    return Upload(name, _digest(ascii([name, fault]).encode()), [], [], fault)
+    return Upload(name, _digest(ascii([PurePosixPath(name).name, fault]).encode()), [], [], fault)
 
 
 def _digest(content: bytes) -> str:
@@ -129,4 +151,4 @@ def _digest(content: bytes) -> str:
 
 def _is_clutter(name: str) -> bool:
     path = PurePosixPath(name)
-    return path.name.startswith("._") or not CLUTTER.isdisjoint(path.parts)
+    return path.name.startswith("._") or is_receipt(path.name) or not CLUTTER.isdisjoint(path.parts)

@@ -7,21 +7,21 @@ import numpy as np
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Value
-from evalhelpers.coursework.grading.problem import NO_HINTS, Problem
+from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Written
 
 
 def draw(random: np.random.Generator) -> dict[str, Any]:
     area = random.uniform(25, 130, 40).round()
     noise = random.uniform(40, 160)
     rent = random.uniform(200, 600) + random.uniform(6, 14) * area + random.normal(0, noise, 40)
-    misses = random.normal(0, noise, 40)
-    misses[random.integers(40)] = -noise * random.uniform(4, 5)
+    errors = random.normal(0, noise, 40)
+    errors[random.integers(40)] = -noise * random.uniform(4, 5)
     floor = int(random.integers(20, 90)) * 100
     shape = [0.2, 3.5] if random.random() < 0.5 else [3.1, 3.4]
     return {
         "area": area.reshape(-1, 1),
         "rent": rent.round(),
-        "quoted": (rent + misses).round(),
+        "quoted": (rent + errors).round(),
         "lam": int(random.integers(3, 12)),
         "costs": [round(floor * each * random.uniform(0.97, 1.03)) for each in [*shape, 1]],
     }
@@ -68,7 +68,7 @@ GAIN = Function(
             "That is the share of the baseline's error that is left, not the share removed.",
         ),
         Mistake(
-            "squares the misses",
+            "squares the errors",
             lambda train, test, f: 1 - np.sum((f - test) ** 2) / np.sum((train.mean() - test) ** 2),
             "You compared squared errors, as R² does. The MAE squares nothing.",
         ),
@@ -161,7 +161,7 @@ def _two_costs(area: Any, rent: Any, lam: int) -> Value:
         section="A brake on the weights",
         question="`area` and `rent` describe 40 flats, already shuffled. The first 28 are the "
         "training set and the rest are the test set. Fit a polynomial regression of degree 3 with "
-        f"λ = {lam}, and give $[J_\\text{{train}}, J_\\text{{test}}]$.",
+        f"λ = {lam}, and give its cost on each set.",
         reference=reference,
         mistakes=[
             Mistake(
@@ -177,7 +177,7 @@ def _two_costs(area: Any, rent: Any, lam: int) -> Value:
             Mistake(
                 "divides by m_train",
                 lambda: np.multiply(reference(), [1, 12 / 28]),
-                "You divided the test misses by the number of training rows.",
+                "You divided the squared test errors by the number of training rows.",
             ),
             Mistake(
                 "adds the penalty to J_test",
@@ -194,7 +194,7 @@ def _two_costs(area: Any, rent: Any, lam: int) -> Value:
             ),
         ],
         hints=NO_HINTS,
-        why="The penalty shapes the fit. Each cost is then half the mean squared miss on its rows.",
+        why="The penalty shapes the fit. Each cost is then half the MSE on its rows.",
     )
 
 
@@ -206,11 +206,11 @@ def _one_bad_miss(rent: Any, quoted: Any) -> Value:
     sizes = np.sort(np.abs(quoted - rent))
     return Value(
         name="one-bad-miss",
-        title="one bad miss",
+        title="one large error",
         section="Saying it in dollars",
         question="`quoted` holds an agent's estimate of each `rent`. She says that her RMSE is "
         "spoiled by a single flat. Give her RMSE on all 40 flats, and on the 39 that remain "
-        "without the one that she missed by most, as a list of two numbers.",
+        "without the one on which her error is largest.",
         reference=reference,
         mistakes=[
             Mistake(
@@ -221,16 +221,16 @@ def _one_bad_miss(rent: Any, quoted: Any) -> Value:
             Mistake(
                 "gives MAE for RMSE",
                 lambda: [sizes.mean(), sizes[:-1].mean()],
-                "Those are MAEs, which give a large miss no extra weight.",
+                "Those are MAEs, which give a large error no extra weight.",
             ),
             Mistake(
-                "ranks misses with their signs",
+                "ranks errors with their signs",
                 lambda: [reference()[0], np.sqrt(np.mean(np.sort(quoted - rent)[:-1] ** 2))],
-                "You dropped her largest overestimate. An underestimate is a miss too.",
+                "You dropped her largest overestimate. An underestimate is an error too.",
             ),
         ],
         hints=NO_HINTS,
-        why="Squaring lets one miss in 40 carry a large part of the RMSE.",
+        why="Squaring lets one error in 40 carry a large part of the RMSE.",
     )
 
 
@@ -245,8 +245,8 @@ def _next_step(on_train: int, on_test: int, floor: int) -> Choice:
         name="next-step",
         title="the next step",
         section="Reading the two numbers",
-        question=f"A penalised polynomial has $J_\\text{{train}}$ = {on_train:,} and "
-        f"$J_\\text{{test}}$ = {on_test:,}. The best known model for this task has a cost of about "
+        question=f"A penalised polynomial has J_train = {on_train:,} and "
+        f"J_test = {on_test:,}. The best known model for this task has a cost of about "
         f"{floor:,} on new rows. Which change is most likely to help?",
         options=[
             Option("Raise λ.", reading, overfits, "calls two high errors overfitting"),
@@ -267,12 +267,106 @@ def _next_step(on_train: int, on_test: int, floor: int) -> Choice:
     )
 
 
+def held_out_scores(X: Any, y: Any, seed: int) -> Any:
+    from sklearn.linear_model import LinearRegression
+    from sklearn.metrics import mean_absolute_error, r2_score
+    from sklearn.model_selection import train_test_split
+
+    X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=seed)
+    model = LinearRegression().fit(X_train, y_train)
+    on_train = mean_absolute_error(y_train, model.predict(X_train))
+    predicted = model.predict(X_test)
+    return [on_train, mean_absolute_error(y_test, predicted), r2_score(y_test, predicted)]
+
+
+def _tables() -> Iterator[tuple[Any, Any, int]]:
+    yield np.arange(10.0).reshape(-1, 1), np.array([1.0, 4, 4, 8, 7, 12, 11, 17, 15, 20]), 0
+    random = np.random.default_rng(0)
+    for seed, (rows, columns) in enumerate([(20, 2), (30, 1), (40, 3)], 1):
+        X = random.integers(0, 20, (rows, columns)) * 1.0
+        yield X, (3 * X.sum(axis=1) + random.normal(0, 12, rows)).round(), seed
+
+
+def _slipped(*, fit_on_all: bool = False, swap: bool = False, size: float = 0.3) -> Any:
+    def wrong(X: Any, y: Any, seed: int) -> Any:
+        from sklearn.metrics import r2_score
+        from sklearn.model_selection import train_test_split
+
+        train, test = train_test_split(np.arange(len(y)), test_size=size, random_state=seed)
+        rows = slice(None) if fit_on_all else train
+        f = eh.polynomial_regression(1).fit(X[rows], y[rows]).predict(X)
+        r2 = r2_score(f[test], y[test]) if swap else r2_score(y[test], f[test])
+        return [eh.mae(y[train], f[train]), eh.mae(y[test], f[test]), r2]
+
+    return wrong
+
+
+HELD_OUT = Function(
+    name="held-out-scores",
+    title="split, fit and score",
+    section="Better than nothing?",
+    question="Hold out 30% of the rows with `train_test_split(X, y, ...)`, passing `seed` as its "
+    "`random_state`. Fit a `LinearRegression`. Return its MAE on the training set, its MAE on the "
+    "test set, and its R² on the test set.",
+    reference=held_out_scores,
+    cases=_tables,
+    mistakes=[
+        Mistake(
+            "fits on test rows",
+            _slipped(fit_on_all=True),
+            "You fitted the model to all the rows, so the test rows were not new to it.",
+        ),
+        Mistake(
+            "swaps the arguments of r2_score",
+            _slipped(swap=True),
+            "`r2_score` takes the true values first. Unlike the MAE, it changes if they swap.",
+        ),
+        Mistake(
+            "keeps the default test size",
+            _slipped(size=0.25),
+            "You held out 25%, which is what `train_test_split` does unless it is told.",
+        ),
+    ],
+    uses_eh=False,
+    hints=NO_HINTS,
+    why="The model is fitted once, on the training rows, and then only asked to predict.",
+)
+
+ADVICE = Written(
+    name="reply-to-the-manager",
+    title="a reply to the manager",
+    section="The golden rule",
+    question="A manager writes: “We tried 40 rent models on our 12 test flats. The best has an "
+    "MAE of 31 dollars there, so the advert will say that we are typically within 31 dollars.” In "
+    "three to five sentences, say whether you expect that to hold on new flats and why, and what "
+    "you would do before the advert goes out.",
+    rubric=[
+        "1 point: expects a larger error, because the test flats chose the winner, and the best "
+        "of 40 scores on 12 rows is partly luck.",
+        "1 point: would score the chosen model once, on more flats that had no part in the choice.",
+    ],
+    hints=NO_HINTS,
+    why="I expect a larger error. A score on 12 flats holds much luck, and taking the best of 40 "
+    "selects for good luck as well as skill. Those flats have helped to choose, so they are no "
+    "longer a test. I would fix the model, score it once on a few hundred new flats, and "
+    "advertise that number.",
+)
+
+
 def problems(area: Any, rent: Any, quoted: Any, lam: int, costs: Any) -> list[Problem]:
     return [
         Problem(FLAW, lesson=2, points=1),
-        Problem(ROWS, lesson=2, points=2),
-        Problem(_two_costs(area, rent, lam), lesson=3, points=2),
+        Problem(ROWS, lesson=2, points=2, slips=["rounds the rows down"]),
+        Problem(_two_costs(area, rent, lam), lesson=3, points=2, parts=["J_train", "J_test"], slips=["omits the half"]),
         Problem(_next_step(*costs), lesson=3, points=1),
-        Problem(_one_bad_miss(rent, quoted), lesson=3, points=2),
-        Problem(GAIN, lesson=3, points=2),
+        Problem(_one_bad_miss(rent, quoted), lesson=3, points=2, parts=["all", "without"], slips=["gives MSE for RMSE"]),
+        Problem(GAIN, lesson=3, points=2, slips=["gives the share that remains"]),
+    ]
+
+
+def open_problems(**_: Any) -> list[Problem]:
+    parts, slips = ["train_mae", "test_mae", "r2"], ["keeps the default test size"]
+    return [
+        Problem(HELD_OUT, lesson=3, points=3, parts=parts, slips=slips, scikit_learn=True),
+        Problem(ADVICE, lesson=2, points=2),
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Value
-from evalhelpers.coursework.grading.problem import NO_HINTS, Problem
+from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Written
 
 
 def draw(random: np.random.Generator) -> dict[str, Any]:
@@ -31,8 +31,9 @@ def bill(y: Any, p: Any, threshold: float, miss: float, alarm: float) -> Any:
 
 def _decisions() -> Iterator[tuple[Any, ...]]:
     yield np.array([1, 1, 0, 0]), np.array([0.1, 0.2, 0.9, 0.3]), 0.6, 10, 3
-    yield np.array([1]), np.array([0.5]), 0.5, 7, 2
-    yield np.array([0, 0]), np.array([0.3, 0.4]), 0.3, 7, 2
+    # Each has both classes, without which scikit-learn's confusion matrix has a single cell.
+    yield np.array([1, 0]), np.array([0.5, 0.1]), 0.5, 7, 2
+    yield np.array([0, 0, 1]), np.array([0.3, 0.4, 0.9]), 0.3, 7, 2
     random = np.random.default_rng(0)
     for rows, threshold in ((8, 0.2), (15, 0.7), (30, 0.4), (50, 0.8)):
         yield random.integers(0, 2, rows), random.integers(1, 10, rows) / 10, threshold, 25, 4
@@ -40,7 +41,7 @@ def _decisions() -> Iterator[tuple[Any, ...]]:
 
 BILL = Function(
     name="bill",
-    title="the bill",
+    title="the total cost",
     section="Which mistake is worse?",
     question="`y` holds labels, 0 or 1, and `p` a model's probabilities of 1. It decides by lesson "
     "4's rule, but at `threshold`. Each false negative costs `miss`, each false positive costs "
@@ -65,13 +66,13 @@ BILL = Function(
             "You decide at 0.5, whatever threshold is passed.",
         ),
         Mistake(
-            "averages the bill",
+            "averages the cost",
             lambda y, *rest: bill(y, *rest) / len(y),
             "That is the cost for each row, and the total was asked for.",
         ),
     ],
     hints=NO_HINTS,
-    why="Once each kind of mistake has a price, the bill is the metric.",
+    why="Once each kind of mistake has a price, the total cost is the metric.",
 )
 
 
@@ -140,7 +141,7 @@ def _two_measures(cracked: Any, p: Any) -> Value:
         section="The second measure: charge for misplaced confidence",
         question="A model has inspected 60 welds. `cracked` is 1 for those that really are "
         "cracked, and `p` is its probability of a crack. Give its misclassification rate and its "
-        "logistic loss, as a list of two numbers.",
+        "logistic loss.",
         reference=reference,
         mistakes=[
             Mistake(
@@ -192,15 +193,15 @@ def _best_threshold(cracked: Any, p: Any) -> Value:
         title="where to raise the alarm",
         section="Tilting the balance",
         question="Those welds are not the test set, so you may choose with them. The engineers "
-        "want the F-beta in which a missed crack counts nine times as much as a false alarm. Of "
-        "the thresholds 0.1, 0.2, 0.3, 0.4 and 0.5, which scores best (the lowest, in a tie), and "
-        "what does it score? Give a list of the two.",
+        "want the F-beta in which a false negative counts nine times as much as a false "
+        "positive. Of the thresholds 0.1, 0.2, 0.3, 0.4 and 0.5, which scores best (the lowest, "
+        "in a tie), and what does it score?",
         reference=reference,
         mistakes=[
             Mistake(
                 "does not square β",
                 lambda: best(9),
-                "Your score counts a miss 81 times as much as a false alarm: the weight is β².",
+                "Your score counts a false negative 81 times, not 9: the weight is β².",
             ),
             Mistake(
                 "inverts β",
@@ -215,7 +216,7 @@ def _best_threshold(cracked: Any, p: Any) -> Value:
             ),
         ],
         hints=NO_HINTS,
-        why="A miss counts β² times as much as a false alarm, so β is 3.",
+        why="A false negative counts β² times as much as a false positive, so β is 3.",
     )
 
 
@@ -230,7 +231,7 @@ def _three_birds(birds: Any) -> Value:
         question="`birds` is the confusion matrix of a birdsong app, for sparrow, robin and wren "
         "in that order. Its makers give a row to each answer of the app, and a column to each "
         "bird that was really singing. Give the precision for wrens and the macro average of "
-        "recall, as a list of two numbers.",
+        "recall.",
         reference=reference,
         mistakes=[
             Mistake(
@@ -256,11 +257,11 @@ def _three_birds(birds: Any) -> Value:
 
 
 def _which_score(recheck: int, shipped: int) -> Choice:
-    misses_matter = shipped > recheck
+    passing_is_worse = shipped > recheck
     reading = (
-        "A faulty part that passes is a false negative, and costs far more than a false alarm."
-        if misses_matter
-        else "A good part that is rejected is a false positive, and costs far more than a miss."
+        "A faulty part that passes is a false negative, and that is the costly mistake."
+        if passing_is_worse
+        else "A good part that is rejected is a false positive, and that is the costly mistake."
     )
     return Choice(
         name="which-score",
@@ -270,8 +271,8 @@ def _which_score(recheck: int, shipped: int) -> Choice:
         f"part costs {recheck} dollars, and passing a faulty one costs {shipped}. Which of these "
         "scores is best for choosing among inspection models?",
         options=[
-            Option("F-beta with β well above 1.", reading, misses_matter, "inverts β"),
-            Option("F-beta with β well below 1.", reading, not misses_matter, "inverts β"),
+            Option("F-beta with β well above 1.", reading, passing_is_worse, "inverts β"),
+            Option("F-beta with β well below 1.", reading, not passing_is_worse, "inverts β"),
             Option(
                 "Accuracy, as it counts both kinds of mistake.",
                 "It counts them alike, and passing every part would score 99.5%.",
@@ -288,12 +289,88 @@ def _which_score(recheck: int, shipped: int) -> Choice:
     )
 
 
+def class_scores(actual: Any, said: Any, positive: str) -> Any:
+    from sklearn.metrics import f1_score, precision_score, recall_score
+
+    metrics = (precision_score, recall_score, f1_score)
+    return [metric(actual, said, pos_label=positive) for metric in metrics]
+
+
+def _labels() -> Iterator[tuple[Any, Any, str]]:
+    yield np.array(["ill", "ill", "ill", "well", "well"]), np.array(["ill", "well", "well", "ill", "well"]), "ill"
+    random = np.random.default_rng(0)
+    for classes in (["spam", "ham"], ["cracked", "sound"], ["yes", "no"], ["fraud", "honest"]):
+        counts = [random.integers(4, 12), random.integers(5, 9), random.integers(1, 4), 20]
+        pairs = random.permutation(np.repeat([[0, 0], [0, 1], [1, 0], [1, 1]], counts, axis=0))
+        yield np.take(classes, pairs[:, 0]), np.take(classes, pairs[:, 1]), classes[0]
+
+
+def _macro(actual: Any, said: Any, _: str) -> Any:
+    return np.mean([class_scores(actual, said, each) for each in np.unique(actual)], axis=0)
+
+
+CLASS_SCORES = Function(
+    name="class-scores",
+    title="scores for a named class",
+    section="One number from two",
+    question="`actual` and `said` hold the true and the predicted labels of two classes, as words. "
+    "Return the precision, the recall and the F1 of the class called `positive`, using "
+    "`sklearn.metrics`.",
+    reference=class_scores,
+    cases=_labels,
+    mistakes=[
+        Mistake(
+            "swaps precision and recall",
+            lambda actual, said, positive: class_scores(said, actual, positive),
+            "Your precision is the recall. scikit-learn takes the true labels first.",
+        ),
+        Mistake(
+            "scores the wrong class",
+            lambda actual, said, positive: class_scores(actual, said, actual[actual != positive][0]),
+            "Those are the other class's scores. `pos_label` names the one to detect.",
+        ),
+        Mistake("averages over the classes", _macro, "Those are averages over both classes."),
+    ],
+    uses_eh=False,
+    hints=NO_HINTS,
+    why="With words for labels, scikit-learn must be told which class is the positive one.",
+)
+
+ADVICE = Written(
+    name="reply-to-the-vendor",
+    title="a reply to the vendor",
+    section="A very accurate fraud detector",
+    question="One weld in 100 on a pipeline is cracked. A flagged weld gets a ten-minute second "
+    "look, and a crack that passes can burst. A vendor offers a detector “with 98.5% accuracy”. In "
+    "three to five sentences, say what that figure tells you, which figures you would ask for, "
+    "and which of them matters most here.",
+    rubric=[
+        "1 point: sees that passing every weld scores 99%, so the accuracy does not show whether "
+        "any crack is found.",
+        "1 point: asks for recall and precision (or the confusion matrix), and puts recall first "
+        "because a false negative costs far more.",
+    ],
+    hints=NO_HINTS,
+    why="It tells me little, since passing every weld would score 99%. The detector might find "
+    "every crack or none. I would ask for its recall and precision on welds like ours. Recall "
+    "matters most, because a false negative can burst and a false positive costs ten minutes.",
+)
+
+
 def problems(cracked: Any, p: Any, birds: Any, prices: Any) -> list[Problem]:
     return [
-        Problem(_two_measures(cracked, p), lesson=4, points=2),
-        Problem(_best_threshold(cracked, p), lesson=6, points=2),
-        Problem(BILL, lesson=5, points=1),
-        Problem(_three_birds(birds), lesson=5, points=2),
+        Problem(_two_measures(cracked, p), lesson=4, points=2, parts=["misclassification_rate", "logistic_loss"]),
+        Problem(_best_threshold(cracked, p), lesson=6, points=2, parts=["threshold", "f_beta"]),
+        Problem(BILL, lesson=5, points=1, slips=["uses > at the threshold", "averages the cost"]),
+        Problem(_three_birds(birds), lesson=5, points=2, parts=["precision", "recall"]),
         Problem(IN_USE, lesson=6, points=2),
         Problem(_which_score(*prices), lesson=6, points=1),
+    ]
+
+
+def open_problems(**_: Any) -> list[Problem]:
+    parts = ["precision", "recall", "f1"]
+    return [
+        Problem(CLASS_SCORES, lesson=6, points=3, parts=parts, scikit_learn=True),
+        Problem(ADVICE, lesson=5, points=2),
     ]

@@ -8,7 +8,7 @@ import numpy as np
 
 import evalhelpers as eh
 from evalhelpers.coursework.exercise import Choice, Function, Mistake, Option, Value
-from evalhelpers.coursework.grading.problem import NO_HINTS, Problem
+from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Written
 
 
 def draw(random: np.random.Generator) -> dict[str, Any]:
@@ -195,7 +195,7 @@ def _error_budget(truth: Any, refits: Any) -> Value:
         section="Seeing bias and variance",
         question="Each row of `refits` holds one model's predictions at four places, after fitting "
         "it to another sample. `truth` holds the true values there, and a new reading has noise "
-        "of typical size 3. Measuring as lesson 7 does, give a list of two expected MSEs on new "
+        "with a standard deviation of 3. Measuring as lesson 7 does, give two expected MSEs on new "
         "readings: that of a single refit, and that of the average fit, if it had no variance.",
         reference=reference,
         mistakes=[
@@ -207,7 +207,7 @@ def _error_budget(truth: Any, refits: Any) -> Value:
             Mistake(
                 "does not square the noise",
                 lambda: without(6),
-                "You added the noise's typical size to terms that are squared distances.",
+                "You added the noise's standard deviation to terms that are squared.",
             ),
             Mistake(
                 "counts the variance twice",
@@ -250,7 +250,7 @@ def _two_reports(dose: Any, growth: Any) -> Value:
         "test set. Two analysts choose among polynomial regressions of degrees 1 to 5, with no "
         "penalty, by MSE. The first follows the course's workflow, with `eh`'s `folds=4` and its "
         "default seed. The second fits each degree to the training set and keeps whichever looks "
-        "best on the test set. Give the MSE that each will report, as a list of two numbers.",
+        "best on the test set. Give the MSE that each will report.",
         reference=reference,
         mistakes=[
             Mistake(
@@ -318,12 +318,116 @@ def _spend_the_month(on_train: Any, held_out: Any) -> Choice:
     )
 
 
+def tuned_ridge(X: Any, y: Any, X_test: Any, y_test: Any) -> Any:
+    from sklearn.linear_model import Ridge
+    from sklearn.model_selection import GridSearchCV, KFold
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model, grid = make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [0.1, 10, 1000]}
+    folds = KFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(model, grid, cv=folds, scoring="neg_mean_squared_error").fit(X, y)
+    return [search.best_params_["ridge__alpha"], -search.best_score_, -search.score(X_test, y_test)]
+
+
+def _tables() -> Iterator[tuple[Any, ...]]:
+    random = np.random.default_rng(1)
+    for rows, columns, noise in ((9, 2, 3), (18, 6, 14), (15, 4, 200)):
+        signals = random.integers(0, 10, (rows + 4, columns))
+        X = signals * 10.0 ** (np.arange(columns) % 3 - 1)
+        y = (3 * signals.sum(axis=1) + random.normal(0, noise, rows + 4)).round()
+        yield X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def _slipped(*, scale: str = "inside", shuffle: bool = True) -> Any:
+    def wrong(X: Any, y: Any, X_test: Any, y_test: Any) -> Any:
+        from sklearn import linear_model, model_selection, pipeline, preprocessing
+
+        scaler = preprocessing.StandardScaler()
+        if scale == "first":
+            X, X_test = scaler.fit_transform(X), scaler.transform(X_test)
+        model = pipeline.make_pipeline(*[scaler] * (scale == "inside"), linear_model.Ridge())
+        folds = model_selection.KFold(3, shuffle=True, random_state=0) if shuffle else 3
+        search = model_selection.GridSearchCV(
+            model, {"ridge__alpha": [0.1, 10, 1000]}, cv=folds, scoring="neg_mean_squared_error"
+        ).fit(X, y)
+        return [*search.best_params_.values(), -search.best_score_, -search.score(X_test, y_test)]
+
+    return wrong
+
+
+TUNED = Function(
+    name="tuned-ridge",
+    title="tune, refit and test",
+    section="Refit the winner, and test it once",
+    question="`X` and `y` are the training set. Tune a `Ridge` on standardised features, with no "
+    "leak between the folds. Try `alpha` = 0.1, 10 and 1000, and choose by MSE on "
+    "`KFold(3, shuffle=True, random_state=0)`. Return the best `alpha`, its mean MSE over the "
+    "folds, and the MSE of the refitted winner on the test set.",
+    reference=tuned_ridge,
+    cases=_tables,
+    mistakes=[
+        Mistake(
+            "keeps a negated error",
+            lambda *given: np.multiply(tuned_ridge(*given), [1, -1, 1]),
+            "An MSE cannot be negative. scikit-learn negates errors, so that higher is better.",
+        ),
+        Mistake(
+            "scales before the folds",
+            _slipped(scale="first"),
+            "Your scaler has seen each fold's held-out rows. Put it in a pipeline with the model.",
+        ),
+        Mistake(
+            "does not scale",
+            _slipped(scale="never"),
+            "Your features keep their own units, so the penalty falls unevenly on them.",
+        ),
+        Mistake(
+            "does not shuffle the folds",
+            _slipped(shuffle=False),
+            "`cv=3` cuts the rows in their order. Pass the `KFold` itself.",
+        ),
+    ],
+    uses_eh=False,
+    hints=NO_HINTS,
+    why="In a pipeline the scaler is refitted in each fold, and the test set is used only once.",
+)
+
+ADVICE = Written(
+    name="reply-to-the-colleague",
+    title="a reply to a colleague",
+    section="Refit the winner, and test it once",
+    question="A colleague searched 500 settings by cross-validation. The winner had an error of "
+    "8% on the folds, and then 13% on the test set. He writes: “The test set was unlucky. I will "
+    "try the next ten settings on it, and report the best.” In three to five sentences, explain "
+    "the gap, and say what he should report and why.",
+    rubric=[
+        "1 point: explains that the best of 500 scores is flattered by luck, so a gap is expected.",
+        "1 point: would report 13%, because choosing among ten on the test set would flatter that "
+        "score too, and leave no honest one.",
+    ],
+    hints=NO_HINTS,
+    why="The 8% is the lowest of 500 noisy scores, so it is flattered, and a higher test error is "
+    "to be expected. The 13% comes from rows that had no part in the choice, and he should report "
+    "it, with its margin. Picking among ten more on the test set would repeat the same selection "
+    "there. If he wants to go on tuning, he needs new test rows.",
+)
+
+
 def problems(dose: Any, growth: Any, truth: Any, refits: Any, curves: Any) -> list[Problem]:
     return [
-        Problem(_error_budget(truth, refits), lesson=7, points=2),
+        Problem(_error_budget(truth, refits), lesson=7, points=2, parts=["single", "average"], slips=["does not square the noise"]),
         Problem(_spend_the_month(*curves), lesson=7, points=1),
-        Problem(YEARS, lesson=8, points=2),
+        Problem(YEARS, lesson=8, points=2, slips=["pools the folds"]),
         Problem(NEAR_BEST, lesson=8, points=2),
-        Problem(_two_reports(dose, growth), lesson=9, points=2),
+        Problem(_two_reports(dose, growth), lesson=9, points=2, parts=["first", "second"]),
         Problem(FLAW, lesson=9, points=1),
+    ]
+
+
+def open_problems(**_: Any) -> list[Problem]:
+    parts = ["alpha", "cv_mse", "test_mse"]
+    return [
+        Problem(TUNED, lesson=9, points=3, parts=parts, scikit_learn=True),
+        Problem(ADVICE, lesson=9, points=2),
     ]

@@ -1,0 +1,203 @@
+"""The instructor's commands. Nothing heavy is imported until one of them runs."""
+
+import argparse
+import re
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evalhelpers.errors import InputError
+
+if TYPE_CHECKING:
+    from evalhelpers.coursework.grading.folder import CourseFolder
+    from evalhelpers.coursework.grading.grade import Grader
+    from evalhelpers.coursework.grading.roster import Student
+
+WEEKS = (1, 2, 3, 4)
+MOST_MATTERS_PRINTED = 20
+
+
+def add_commands(commands: Any) -> None:
+    def command(name: str, run: Any, about: str, week: str = "") -> argparse.ArgumentParser:
+        parser: argparse.ArgumentParser = commands.add_parser(name, help=about, description=about)
+        where = "where everything is kept (default: assignments)"
+        parser.add_argument("--course", type=_path, metavar="DIR", default="assignments", help=where)
+        if week:
+            parser.add_argument("--week", type=int, choices=WEEKS, help=week)
+        parser.set_defaults(run=run)
+        return parser
+
+    about = "write each week's hand-out, and your answer keys"
+    assign = command("assign", _assign, about, "only this week (default: all)")
+    add = assign.add_argument
+    add("roster", type=_path, metavar="ROSTER.csv", help="ids and names, or a platform's export")
+    add("--encoding", default="utf-8", help="the roster's (default: utf-8)")
+    add("--id-column", metavar="HEADING", help="if the ids' heading is unusual")
+    add("--install", metavar="ADDRESS", help="where pip gets evalhelpers if it is missing, as in Colab")
+    add("--personal", action="store_true", help="a file for each student, and not one for the class")
+    about = "mark submitted notebooks, with the students' code confined"
+    grade = command("grade", _grade, about, "refuse other weeks' notebooks")
+    grade.add_argument("folder", type=_path, metavar="FOLDER", help="or a zip; it is only read")
+    grade.add_argument("--worksheet", type=_path, metavar="FILE", help="Moodle's grading worksheet")
+    about = "run and mark again the notebooks of a student or a week"
+    regrade = command("regrade", _regrade, about, "only this week")
+    regrade.add_argument("--student", metavar="ID", help="only this student")
+    about = "apply your decisions.csv, and write the marks and feedback afresh"
+    marks = command("marks", _marks, about, "the week of --deadline and --penalty")
+    about = "take a student out of the class"
+    command("remove", _remove, about).add_argument("student", metavar="ID")
+    for add in (each.add_argument for each in (assign, grade, marks)):
+        add("--deadline", type=_deadline, metavar="TIME", help='"2027-03-01 17:00", or none')
+        add("--penalty", type=_percentage, metavar="PERCENT", help="of a late notebook's mark")
+    for add in (each.add_argument for each in (grade, regrade)):
+        add("--timeout", type=_count, metavar="SECONDS", default=30, help="for a statement (default: 30)")
+        add("--memory", type=_count, metavar="MB", default=2000, help="for a notebook (default: 2000)")
+        add("--jobs", type=_count, metavar="N", help="notebooks at a time (default: one a core)")
+        add("--trust", action="store_true", help="go on even if the code cannot be confined")
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 1_000_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1,000,000")
+    return int(text)
+
+
+def _percentage(text: str) -> float:
+    # 0.2 is likelier to mean a fifth than a five-hundredth, so it is refused.
+    if not re.fullmatch(r"(0|100|[1-9]\d?(\.\d+)?)%?", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not 0, or a percentage from 1 to 100")
+    return float(text.removesuffix("%"))
+
+
+def _deadline(text: str) -> str:
+    """In this computer's time, and to the end of the minute or day that is named."""
+    if text == "none":
+        return ""
+    try:
+        time = datetime.fromisoformat(f"{text} 23:59" if len(text) <= len("2027-03-01") else text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f'{text!r} is not like "2027-03-01 17:00"') from None
+    return f"{time.astimezone():%Y-%m-%d %H:%M}:59"
+
+
+def _course(given: argparse.Namespace) -> "CourseFolder":
+    if not all(map(find_spec, ("cloudpickle", "jinja2", "psutil"))):
+        raise InputError(
+            "Assignments need a few more packages. In a clone of the course, run: "
+            'python -m pip install ".[grading]"'
+        )
+    from evalhelpers.coursework.grading.folder import CourseFolder
+
+    if _terms(given) and not given.week:
+        raise InputError("--deadline and --penalty belong to one week. Name it with --week.")
+    return CourseFolder(given.course)
+
+
+def _terms(given: argparse.Namespace) -> dict[str, Any]:
+    terms = {name: getattr(given, name, None) for name in ("deadline", "penalty")}
+    return {name: value for name, value in terms.items() if value is not None}
+
+
+def _set_terms(course: "CourseFolder", given: argparse.Namespace) -> None:
+    if terms := _terms(given):
+        course.change_terms(given.week, **terms)
+
+
+def _student(course: "CourseFolder", id_: str) -> "Student":
+    from evalhelpers.coursework.grading.roster import by_any_id
+
+    if student := by_any_id(course.students()).get(id_.casefold()):
+        return student
+    raise InputError(f"No student in {course.root} has the id {id_!r}. The gradebook lists them.")
+
+
+def _grader(course: "CourseFolder", given: argparse.Namespace) -> "Grader":
+    from evalhelpers.coursework.grading.grade import Grader
+    from evalhelpers.coursework.grading.kernel import Limits
+
+    return Grader(course, Limits(given.timeout, given.memory), jobs=given.jobs, trust=given.trust)
+
+
+def _assign(given: argparse.Namespace) -> int:
+    course = _course(given)
+    from evalhelpers.coursework.grading.assign import assign
+    from evalhelpers.coursework.grading.roster import read_roster
+
+    roster = read_roster(given.roster, encoding=given.encoding, id_column=given.id_column)
+    course.begin()
+    _set_terms(course, given)
+    if given.install is not None:
+        course.save_install(given.install)
+    changed = assign(roster, course, [given.week] if given.week else WEEKS, personal=given.personal)
+    print(f"Students: {len(roster)} in this roster, starting with {roster[0]}.")
+    for path in dict.fromkeys(at if at.parent == course.handouts else at.parent for at in changed):
+        print(f"Post {path}" if path.is_file() else f"Hand out the new files in {path}")
+    if not changed:
+        print(f"The hand-outs in {course.handouts} are unchanged.")
+    print(f"Answer keys: {course.keys}. Keep {course.instructor} to yourself, and back it up.")
+    return 0
+
+
+def _grade(given: argparse.Namespace) -> int:
+    course = _course(given)
+    _set_terms(course, given)
+    graded = _grader(course, given).grade(given.folder, given.week, given.worksheet)
+    print(f"Notebooks marked: {graded.marked} now, {graded.kept} earlier.")
+    _report(course)
+    return 1 if graded.failed else 0
+
+
+def _regrade(given: argparse.Namespace) -> int:
+    course = _course(given)
+    student = _student(course, given.student).id if given.student else None
+    graded = _grader(course, given).regrade(student, given.week)
+    print(f"Notebooks marked again: {graded.marked}.")
+    if graded.kept:
+        print(f"No copy was kept of {graded.kept} more, whose marks stand. Grade their export again.")
+    _report(course)
+    return 1 if graded.failed else 0
+
+
+def _marks(given: argparse.Namespace) -> int:
+    course = _course(given)
+    _set_terms(course, given)
+    _report(course)
+    return 0
+
+
+def _remove(given: argparse.Namespace) -> int:
+    course = _course(given)
+    from evalhelpers.coursework.grading.assign import remove
+
+    remove(student := _student(course, given.student), course)
+    print(f"Removed {student}. To undo it, run `evalhelpers assign` with a roster that has them.")
+    _report(course)
+    return 0
+
+
+def _report(course: "CourseFolder") -> None:
+    from evalhelpers.coursework.grading.agenda import matters
+    from evalhelpers.coursework.grading.gradebook import Gradebook
+    from evalhelpers.coursework.grading.reports import write_reports
+
+    gradebook = Gradebook(course)
+    returned, open_matters = write_reports(gradebook), matters(gradebook)
+    for matter in open_matters[:MOST_MATTERS_PRINTED]:
+        who = ", ".join(str(student or upload.files[0]) for student, upload in matter.uploads[:4])
+        # Students choose these words, and a terminal would obey control characters in them.
+        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"- {who}: {matter.text}"))
+    if open_matters:
+        print(f"Matters that need your decision: {len(open_matters)}, listed on the class page.")
+    for week in gradebook.weeks_with_marks:
+        awaited = sum(len(each.awaited) for each in gradebook.standings[week])
+        note = f" Written answers count 0 until you mark them in {course.decisions}: {awaited} to go."
+        print(f"Week {week} is out of {gradebook.out_of(week)}.{note * bool(awaited)}")
+    print(f"Gradebook: {course.gradebook}\nClass page: {course.class_page}")
+    print(f"Feedback pages: {course.feedback}")
+    for path in returned:
+        print(f"To upload: {path}")

@@ -1,0 +1,97 @@
+"""The forms that an answer may take. The hand-out's check cells and the marker both read by this."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from evalhelpers.coursework.answers import as_number, kind_of, same, written
+from evalhelpers.coursework.diagnosis import chosen_option
+from evalhelpers.coursework.exercise import Option, lettered
+
+FIGURES = 3
+PACKAGES = {"evalhelpers": "`eh`", "sklearn": "scikit-learn"}
+
+
+class FormError(Exception):
+    """The message tells the student what cannot be read."""
+
+
+class Form(NamedTuple):
+    """Nothing in it gives an answer away. `kind` is "letter", "text", "value" or "function".
+
+    `example` holds a function's first trial and its result, and `packages` is as in `Problem`.
+    """
+
+    kind: str
+    options: Sequence[str] = ()
+    parts: Sequence[str] = ()
+    numbers: bool = False
+    example: Sequence[Any] = ()
+    packages: Mapping[str, bool] = {}
+
+
+def read_letter(answer: Any, form: Form) -> str:
+    options = [Option(text, "") for text in form.options]
+    chosen = chosen_option(options, answer)
+    letters = {option: letter for letter, option in lettered(options)}
+    if chosen is None:
+        listed = ", ".join(f'`"{letter}"`' for letter in letters.values())
+        raise FormError(f"`{written(answer)}` is not an option. Answer with one of {listed}.")
+    return letters[chosen]
+
+
+def read_text(answer: Any) -> str:
+    if not isinstance(answer, str) or not any(map(str.isalpha, answer)):
+        raise FormError('Write your sentences between the two `"""`.')
+    return answer.strip().removeprefix("...").strip()
+
+
+def read_parts(answer: Any, form: Form) -> list[Any]:
+    """The answer's values in the order of `form.parts`, or the answer alone if it has no parts."""
+    if answer is None:
+        raise FormError("It is `None`. Is a `return` missing? Printing a result does not return it.")
+    values = _in_order(answer, form.parts) if form.parts else [answer]
+    if not form.numbers:
+        return values
+    numbers = [as_number(_unwrapped(each)) for each in values]
+    if any(number is None for number in numbers):
+        raise FormError(f"`{written(answer)}` is not {_wanted(form.parts)}.")
+    return numbers
+
+
+def _in_order(answer: Any, names: Sequence[str]) -> list[Any]:
+    answer = _unwrapped(answer)
+    if isinstance(answer, dict):
+        return by_name(answer, names)
+    if not isinstance(answer, list) or len(answer) != len(names):
+        raise FormError(f"That is {kind_of(answer)}, and the problem asks for {_wanted(names)}.")
+    return answer
+
+
+def _unwrapped(answer: Any) -> Any:
+    while isinstance(answer, list) and len(answer) == 1:
+        answer = answer[0]
+    return answer
+
+
+def _wanted(names: Sequence[str]) -> str:
+    return f"{len(names)} numbers, `{', '.join(names)}`" if names else "one number"
+
+
+def close(given: Any, expected: Any) -> bool:
+    """Whether plain values are the same, with each number right to `FIGURES` figures."""
+    if isinstance(expected, float) and expected and math.isfinite(expected):
+        number = as_number(_unwrapped(given))
+        step = 10.0 ** (math.floor(math.log10(abs(expected))) + 1 - FIGURES)
+        return number is not None and abs(number - expected) <= max(0.500001 * step, 1e-9)
+    if isinstance(expected, list) and isinstance(given, list) and len(given) == len(expected):
+        return all(map(close, given, expected))
+    return same(given, expected)
+
+
+def forbidden(called: frozenset[str], form: Form) -> list[str]:
+    return [PACKAGES[name] for name, must in form.packages.items() if name in called and not must]
+
+
+def unused(called: frozenset[str], form: Form) -> list[str]:
+    return [PACKAGES[name] for name, must in form.packages.items() if must and name not in called]

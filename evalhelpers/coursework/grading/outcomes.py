@@ -1,0 +1,38 @@
+"""What running a student's code gave, as plain data."""
+
+from typing import Any, NamedTuple
+
+
+class Outcome(NamedTuple):
+    """A value, or else the name and text of an error, and the student's line that raised it."""
+
+    value: Any = None
+    error: str = ""
+    text: str = ""
+    line: str = ""
+
+    @classmethod
+    def of(cls, reply: Any) -> "Outcome":
+        return cls(reply.get("value"), *(str(reply.get(key, "")) for key in cls._fields[1:]))
+
+    @property
+    def blank(self) -> bool:
+        return self.value is Ellipsis or self.value == "..."
+
+    @property
+    def failure(self) -> str:
+        """The rest of a sentence."""
+        where = f" at `{self.line[:100]}`" if self.line else ""
+        return f"gave {self.error}{where}: {self.text}"[:400].rstrip(": .")
+
+
+class Trials(NamedTuple):
+    """What a function did with each case, and the packages that it called on."""
+
+    outcomes: list[Outcome]
+    packages: frozenset[str]
+
+    @classmethod
+    def of(cls, reply: Any, cases: int) -> "Trials":
+        outcomes = zip(reply["outcomes"], range(cases), strict=True)
+        return cls([Outcome.of(each) for each, _ in outcomes], frozenset(reply["packages"]))

@@ -1,0 +1,123 @@
+"""The part of a hand-out that runs on the student's computer: their data, questions and checks."""
+
+import base64
+import hashlib
+import json
+import lzma
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from evalhelpers.coursework.answers import plain, written
+from evalhelpers.coursework.feedback import Note
+from evalhelpers.coursework.grading import forms
+from evalhelpers.coursework.grading.forms import Form, FormError
+from evalhelpers.coursework.grading.outcomes import Outcome, Trials
+from evalhelpers.coursework.grading.runner import attempt
+from evalhelpers.errors import InputError
+
+VERSION = 2
+
+
+def pack(entries: list[Any], places: Mapping[str, int], salt: str) -> str:
+    """`places` says which entry each id opens. Nothing of an id is kept but a slow hash."""
+    opens = dict(sorted((_hashed(id_, salt), place) for id_, place in places.items()))
+    content = json.dumps({"version": VERSION, "salt": salt, "opens": opens, "entries": entries})
+    text = base64.b64encode(lzma.compress(content.encode(), preset=1)).decode()
+    return "\n".join(textwrap.wrap(text, 4000))
+
+
+@cache
+def _hashed(id_: str, salt: str) -> str:
+    typed = id_.strip().casefold().encode()
+    return hashlib.pbkdf2_hmac("sha256", typed, salt.encode(), 20_000).hex()[:20]
+
+
+@dataclass(repr=False)
+class Question:
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+
+class Handout:
+    def __init__(self, student_id: object, notebook: dict[str, Any], packed: str) -> None:
+        """Put this student's data among the `notebook`'s names."""
+        content = json.loads(lzma.decompress(base64.b64decode(packed)))
+        if content["version"] > VERSION:
+            raise InputError("This hand-out comes from a newer evalhelpers. Upgrade yours.")
+        place = content["opens"].get(_hashed(str(student_id), content["salt"]))
+        if place is None:
+            raise InputError(
+                f"Nobody in this class has the id {student_id!r}. Type your student number, user "
+                "name or email address between the quotes in the cell above, with any leading "
+                "zeros, and run both cells. If you joined late, ask for the newest hand-out."
+            )
+        self._notebook, self._entry = notebook, content["entries"][place]
+        notebook.update({name: _as_given(value) for name, value in self._entry["data"].items()})
+
+    def __repr__(self) -> str:
+        return f"Your data are ready: {', '.join(self._entry['data'])}."
+
+    def question(self, name: str) -> Question:
+        return Question(self._entry["questions"][name])
+
+    def check(self, name: str) -> Note:
+        """Whether the form of an answer will be accepted, which is not whether it is right."""
+        form, answer = Form(*self._entry["forms"][name]), self._notebook.get(name, ...)
+        try:
+            remark = _try(answer, form) if form.kind == "function" else _read(plain(answer), form)
+        except FormError as error:
+            return Note("This form will not be accepted.", str(error))
+        if remark is None:
+            return Note("Not answered yet.", "Replace the `...`, run that cell, and check again.")
+        return Note("The form is accepted.", remark)
+
+
+def _as_given(value: Any) -> Any:
+    return np.array(value) if isinstance(value, list) else value
+
+
+def _read(answer: Any, form: Form) -> str | None:
+    if Outcome(answer).blank or answer == [...] * len(form.parts or [0]):
+        return None
+    if form.kind == "text":
+        return f"It has {len(forms.read_text(answer).split())} words. Your instructor will read it."
+    if form.kind == "letter":
+        return f"It is read as `{forms.read_letter(answer, form)}`, which may or may not be right."
+    values = forms.read_parts(answer, form)
+    read = written(dict(zip(form.parts, values, strict=True)) if form.parts else values[0])
+    short = any(isinstance(each, float) and each == float(f"{each:.2g}") for each in values)
+    warning = " A number with fewer than three significant figures must be exact." * short
+    return f"It is read as `{read}`, which may or may not be right.{warning}"
+
+
+def _try(function: Any, form: Form) -> str | None:
+    if function is Ellipsis:
+        return None
+    if not callable(function):
+        raise FormError("The name must hold the function itself, and not a result of it.")
+    if not form.example:
+        return "It is a function. Marking will call it on several inputs."
+    case, expected = form.example
+    trials = Trials.of(attempt(function, [list(map(_as_given, case))]), 1)
+    (outcome,), given = trials.outcomes, f"With `{written(case)[1:-1]}`"
+    if outcome.blank:
+        return None
+    if outcome.error:
+        raise FormError(f"{given} it {outcome.failure}.")
+    if banned := forms.forbidden(trials.packages, form):
+        raise FormError(f"It calls {' and '.join(banned)}, and must do without.")
+    if lacking := forms.unused(trials.packages, form):
+        raise FormError(f"It does not call {lacking[0]}, which this problem asks for.")
+    values = forms.read_parts(outcome.value, form)
+    result = written(values if form.parts else values[0])
+    return f"{given} it gives `{result}`, and should give `{written(expected)}`. Marking tries more."
