@@ -1,7 +1,11 @@
-"""`evalhelpers grade` against plain `nbgrader autograde`: same notebooks, tests and marks."""
+"""Confined `evalhelpers grade` against plain `nbgrader autograde`: same notebooks and marks.
+
+`python -m benchmarks.grading` times a large class instead, with no peer.
+"""
 
 import csv
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -10,26 +14,34 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
+from typing import Any
 
-from nbgrader.api import Gradebook  # type: ignore[import-untyped,unused-ignore]
+from nbgrader.api import Gradebook
 
 from benchmarks.race import Timing
-from evalhelpers.coursework.grading import hidden_tests
+from evalhelpers.coursework.exercise import Choice, Function, Value
 from evalhelpers.coursework.grading.assign import assign
 from evalhelpers.coursework.grading.folder import CourseFolder, write
-from evalhelpers.coursework.grading.handout import grade_cell, notebook_text
+from evalhelpers.coursework.grading.handout import solution
+from evalhelpers.coursework.grading.problem import Problem
 from evalhelpers.coursework.grading.roster import Student
 
-STUDENTS = 30
+STUDENTS, LARGE_CLASS = 30, 300
 ROUNDS = 3
 WEEK = 1
+# nbgrader's tests only compare with results that were worked out beforehand.
+PEER_TEST = """import pickle, numpy
+cases, expected = pickle.load(open("key.pickle", "rb"))["{name}"]
+given = [{name}(*case) for case in cases] if cases else {name}
+assert given == expected if isinstance(expected, str) else numpy.allclose(given, expected)"""
 
 
 def timings() -> Iterator[Timing]:
     ours, peer = [], []
     with tempfile.TemporaryDirectory() as scratch:
         prepared = Path(scratch, "prepared")
-        _prepare(prepared)
+        _prepare(prepared, STUDENTS)
+        _seconds(prepared / "peer", "nbgrader", "generate_assignment", "week")
         for number in range(ROUNDS):
             folder = shutil.copytree(prepared, Path(scratch, str(number)))
             ours.append(_seconds(folder, "evalhelpers", "grade", "uploads"))
@@ -40,30 +52,52 @@ def timings() -> Iterator[Timing]:
     yield Timing(f"grading {STUDENTS} submissions", ours, peer, target=2)
 
 
-def _prepare(folder: Path) -> None:
+def large_class() -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        _prepare(folder := Path(scratch), LARGE_CLASS)
+        seconds = _seconds(folder, "evalhelpers", "grade", "uploads")
+        return f"{len(_our_marks(folder))} submissions marked in {seconds:.0f} s"
+
+
+def _prepare(folder: Path, students: int) -> None:
     """A class that answers four problems in five, laid out for us and for nbgrader."""
     course, random = CourseFolder(folder / "assignments"), Random(0)
-    assign([Student(f"s{number}", "") for number in range(STUDENTS)], course, [WEEK])
+    course.begin()
+    assign([Student(f"s{number}", "") for number in range(students)], course, [WEEK])
     assignment = course.assignment(WEEK)
     for paper in course.papers():
         problems = assignment.problems(paper)
-        notebook = json.loads(
-            notebook_text(Student(paper.student, ""), paper, problems, solved=True)
-        )
-        for cell in notebook["cells"]:
-            if cell["id"].startswith("answer") and random.random() < 0.2:
-                cell["source"] = ""
+        notebook = json.loads((course.handouts / f"week{WEEK}.ipynb").read_bytes())
+        cells = {cell["id"]: cell for cell in notebook["cells"]}
+        cells["student"]["source"] = f'student_id = "{paper.student}"'
+        for number, problem in enumerate(problems, 1):
+            if random.random() < 0.8:
+                cells[f"answer-{number}"]["source"] = solution(problem)
+        write(folder / "uploads" / f"{paper.student}.ipynb", json.dumps(notebook))
+        keys = {each.variable: key for each in problems if (key := _key(each))}
+        for problem in (each for each in problems if each.variable in keys):
+            # nbgrader puts its source's test cells in place of each student's check cells.
+            cells[f"check-{problem.exercise.name}"].update(_test_cell(problem))
         theirs = folder / "peer/submitted" / paper.student / "week"
         write(theirs / "week.ipynb", json.dumps(notebook))
-        write(folder / "uploads" / f"{paper.student}.ipynb", json.dumps(notebook))
-        hidden_tests.leave_paper(theirs, paper, assignment)
-    # nbgrader puts its source's test cells in place of each student's check cells.
-    tests = (grade_cell(each, hidden_tests.source_of_test(each)) for each in problems)
-    notebook["cells"] = [
-        next(tests) if cell["id"].startswith("check") else cell for cell in notebook["cells"]
-    ]
+        (theirs / "key.pickle").write_bytes(pickle.dumps(keys))
     write(folder / "peer/source/week/week.ipynb", json.dumps(notebook))
-    _seconds(folder / "peer", "nbgrader", "generate_assignment", "week")
+
+
+def _key(problem: Problem) -> tuple[Any, Any] | None:
+    exercise = problem.exercise
+    if isinstance(exercise, Function):
+        cases = list(exercise.cases())
+        return cases, [exercise.reference(*case) for case in cases]
+    if isinstance(exercise, Value):
+        return None, exercise.reference()
+    return (None, exercise.code().strip('"')) if isinstance(exercise, Choice) else None
+
+
+def _test_cell(problem: Problem) -> dict[str, Any]:
+    roles = {"grade": True, "locked": True, "solution": False, "task": False, "schema_version": 3}
+    metadata = {"nbgrader": roles | {"grade_id": problem.variable, "points": problem.points}}
+    return {"metadata": metadata, "source": PEER_TEST.format(name=problem.variable)}
 
 
 def _seconds(folder: Path, *command: str) -> float:
@@ -80,3 +114,7 @@ def _our_marks(folder: Path) -> dict[str, float]:
 def _peer_marks(folder: Path) -> dict[str, float]:
     with Gradebook(f"sqlite:///{folder}/peer/gradebook.db") as book:
         return {each.student.id: each.score for each in book.assignment_submissions("week")}
+
+
+if __name__ == "__main__":
+    print(large_class())

@@ -1,7 +1,7 @@
-"""The two commands, from a roster to the gradebook, on generated classes."""
+"""The commands, from a roster to the gradebook, on generated classes in plain folders."""
 
-import csv
 import json
+import os
 import re
 import shutil
 import signal
@@ -9,22 +9,18 @@ import subprocess
 import sys
 import time
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
-import nbformat
 import psutil
 import pytest
-from nbgrader.nbgraderformat import MetadataValidator
 
-from evalhelpers.cli import main
 from evalhelpers.coursework.grading.kernel import Kernel
 from evalhelpers.locations import lessons
 
-COURSE = Path("assignments")
 NAMES = {0: '=HYPERLINK("x")', 1: "<script>alert(1)</script>"}
-LOOP = "while True:\n    pass"
-STUBBORN = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n" + LOOP
-HOG = "kept = []\nfor _ in range(150):\n    kept.append(np.ones(1_250_000))\n" + LOOP
+LOOP = "while True:\n    print('x' * 999)"
+HOG = "kept = [np.ones(1_250_000) for _ in range(60)]\nwhile True:\n    pass"
 CRASH = "import os\nos._exit(1)"
 
 
@@ -36,225 +32,287 @@ SWAPPED = in_bill(
     "said = p >= threshold\nreturn alarm * sum((y == 1) & ~said) + miss * sum((y == 0) & said)"
 )
 ACCURACY = "two_measures = [np.mean((p >= 0.5) == cracked), eh.logistic_loss(cracked, p)]"
-BLANK = {f"answer-{number}": None for number in range(1, 7)}
+AFTER_A_MISSING_IMPORT = """import not_installed as plots, statistics
+from math import log
+plots.show(p)
+losses = [-log(q if y else 1 - q) for y, q in zip(cracked, p)]
+two_measures = [np.mean((p >= 0.5) != cracked), statistics.mean(losses)]"""
 
-# Changes to week 2's key, whose problems are worth 2, 2, 1, 2, 2 and 1: a cell's new source, or
-# None to delete it. With each, the predicted mark and what the gradebook must say.
+# Changes to week 2's first six answers, which are worth 2, 2, 1, 2, 2 and 1: a cell's new source,
+# or None to delete it. With each, the predicted mark and what the gradebook must say.
 CLASS = [
     ({}, 10, ""),
-    ({"answer-3": SWAPPED}, 9, ""),
-    ({"answer-3": SWAPPED, "answer-1": ACCURACY}, 7, ""),
-    ({"answer-4": "three_birds = '<img src=x>'", "answer-1": ACCURACY}, 6, ""),
-    (
-        {"answer-1": "import time\nwhile True:\n    print('x' * 999)\n    time.sleep(1e-4)"},
-        8,
-        "endless loop",
-    ),
-    ({"answer-3": in_bill(LOOP)}, 9, "`bill` ran for over"),
-    ({"answer-2": STUBBORN}, 8, "endless loop"),
-    ({"answer-4": CRASH}, 8, "crashed the kernel"),
+    ({"answer-3": SWAPPED, "answer-1": ACCURACY}, 8, ""),
+    ({"answer-4": "three_birds = '<img src=x>'", "answer-3": SWAPPED}, 7, ""),
+    ({"answer-1": LOOP}, 8, "endless loop"),
     ({"answer-3": in_bill(CRASH)}, 9, "`bill` crashed the kernel"),
     ({"answer-2": HOG}, 8, "MB of memory"),
-    ({"answer-3": in_bill(HOG)}, 9, "MB of memory"),
     ({"answer-1": "two_measures = [1 / 0"}, 8, "SyntaxError"),
-    ({"extra": "exit()", "more": "input()"}, 10, "SystemExit"),
-    ({"check-bill": None}, 10, "`bill` was deleted"),
-    ({"check-bill": "# Check of bill.\n1", "answer-3": SWAPPED}, 9, "`bill` was edited"),
-    ({"data": None}, 10, "data cell was deleted"),
-    ({"data": "cracked = p = birds = 0", "answer-1": "two_measures = [0, 0]"}, 4, "data cell"),
-    (BLANK | {"extra": "eh.check = lambda *_: True\nprint('Right.')\n_mark = lambda _: 2"}, 0, ""),
-    (BLANK | {"extra": "get_ipython().ast_node_interactivity = 'none'"}, 0, "gave no result"),
-    ({"extra": "import warnings\nwarnings.warn('noisy')\nprint('x' * 10**7)"}, 10, ""),
+    ({"extra": "exit()", "more": "input()", "last": CRASH}, 10, "SystemExit"),
+    ({"setup": None, "check-bill": None}, 10, ""),
+    ({"answer-1": AFTER_A_MISSING_IMPORT}, 10, "No module named"),
+    ({"answer-1": "import not_installed\ntwo_measures = not_installed.both(p)"}, 8, "No module"),
+    ({"answer-1": f"%%time\ndisplay(p)\n{ACCURACY}", "extra": "!echo hello"}, 9, ""),
+    ({"answer-4": "three_birds = list(range(10**6))"}, 8, "too large"),
 ]
-
-
-def hand_in(id_, changes=None, *, week=2, to=None):
-    key = COURSE / f"instructor/keys/week{week}/key_week{week}_{id_}.ipynb"
-    notebook = nbformat.read(key, as_version=4)
-    sources = {cell.id: cell for cell in notebook.cells}
-    for name, source in (changes or {}).items():
-        sources[name] = source and nbformat.v4.new_code_cell(source)
-    notebook.cells = [cell for cell in sources.values() if cell]
-    path = Path(to or f"export/{id_}/upload.ipynb")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, path)
-    return path
-
-
-def enrol(count, *options):
-    with Path("roster.csv").open("w", newline="") as file:
-        rows = [(f"{n:03}", NAMES.get(n, f"Student {n}")) for n in range(count)]
-        csv.writer(file).writerows([("id", "name"), *rows])
-    return main(["assign", "roster.csv", *options])
-
-
-def gradebook():
-    rows = (COURSE / "gradebook.csv").read_text("utf-8-sig").splitlines()
-    return {row["id"]: row for row in csv.DictReader(rows)}
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def is_alive(pid):
-    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+def dated(path, time):
+    os.utime(path, (datetime.fromisoformat(time).timestamp(),) * 2)
 
 
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def test_a_mixed_class_gets_the_predicted_marks():
-    enrol(30, "--week", "2")
+def test_a_mixed_class_gets_the_predicted_marks(course):
+    course.enrol(23, names=NAMES)
     for number, (changes, _, _) in enumerate(CLASS):
-        hand_in(f"{number:03}", changes)
-    cut = hand_in("020")
-    cut.write_bytes(cut.read_bytes()[:2000])
-    hand_in("021", {"answer-3": SWAPPED})
-    hand_in("021", to="export/021/upload (1).ipynb")
-    shutil.copy(hand_in("022"), "export/again.json")
-    with zipfile.ZipFile("export/late.zip", "w") as archive:
-        archive.write(hand_in("023", to="elsewhere/x"), "deep/down/homework")
-    stripped = json.loads(hand_in("024").read_text())
-    stripped["cells"] = [each | {"metadata": {}} for each in stripped["cells"]]
-    Path("export/024/upload.ipynb").write_text(json.dumps(stripped | {"metadata": {}}))
-    shutil.copy(COURSE / "handouts/week2/week2_025.ipynb", "export")
-    enrol(28, "--week", "1")
-    hand_in("026", week=1)
-    shutil.copy(lessons()[5], "export/027.ipynb")
-    Path("export/028.ipynb").touch()
+        course.hand_in(f"{number:03}", changes)
+    cut = course.hand_in("013", to="export/cut.ipynb")
+    cut.write_bytes(cut.read_bytes()[:3000])
+    course.hand_in("014", {"answer-3": SWAPPED})
+    course.hand_in("014", to="export/upload (1).ipynb")
+    with zipfile.ZipFile("export/more.zip", "w") as archive:
+        archive.write(course.hand_in("015", to="elsewhere/x"), "deep/down/homework")
+    course.hand_in("016", answers=[])
+    course.hand_in("017", {"student": 'student_id = ""'})
+    course.hand_in("000", {"answer-1": "two_measures = [0.5, 0.5]"}, to="export/018_hw.ipynb")
+    course.enrol(20, "--week 1", NAMES)
+    course.hand_in("019", week=1, answers=[1])
+    shutil.copy(lessons()[5], "export/020.ipynb")
+    Path("export/nobody.ipynb").touch()
     before = contents("export")
 
-    assert main(["grade", "export", "--timeout", "3", "--memory", "400"]) == 0
+    assert course.run("grade export --timeout 10 --memory 400") == 0
 
     assert contents("export") == before
+    rows = list(course.gradebook().values())
     predicted = [
         *((str(mark), cause) for _, mark, cause in CLASS),
         ("", "corrupt"),
         ("10", "Second upload, not counted: it scores 9"),
-        ("10", "identical"),
-        ("10", ""),
         ("10", ""),
         ("0", ""),
-        ("", "week 1's notebook was sent for week 2"),
-        *[("", "Week 2: No submission")] * 3,
+        ("10", ""),
+        (str(7 + int(rows[18]["week 2: which-score"])), "another student's data"),
+        ("", "Week 2: Wrong assignment: week 1's notebook was sent for week 2"),
+        ("", "is not a hand-out"),
+        *[("", "Week 2: No submission")] * 2,
     ]
-    rows = list(gradebook().values())
     assert [row["week 2"] for row in rows] == [mark for mark, _ in predicted]
     for row, (_, cause) in zip(rows, predicted, strict=True):
         assert cause in row["notes"] if cause else not row["notes"], row
-    assert rows[26]["week 1"] == "10"
+    assert rows[19]["week 1"] == "1"
+    assert "No submission" not in rows[19]["notes"]
     assert rows[0]["name"] == f"'{NAMES[0]}"
-    page = (COURSE / "class.html").read_text("utf-8")
+    page, first = course.read("class.html"), course.to_decide()
     assert "<strong>3</strong> swaps the two kinds of mistake" in page
-    assert re.search("027.ipynb.*?is not a hand-out.*028.ipynb.*?is empty", page, re.DOTALL)
-    feedback = (COURSE / "feedback/feedback_002.html").read_text("utf-8")
-    assert "share that the model got right. Reread “The second measure" in feedback
-    assert not re.search(rb"<script|<img", b"".join(contents(COURSE / "feedback").values()))
+    assert first.count("It imports not_installed") == 1
+    assert all(each in first for each in ("nobody.ipynb", "The data are those of =HYPERLINK"))
+    links = set(re.findall(r'href="(.*?)"', page))
+    assert len(links) >= 20
+    assert all((course.root / each).is_file() for each in links)
+    feedback = course.read("feedback/feedback_001.html")
+    assert re.search(
+        r"You answered.*Only <code>misclassification_rate</code> is wrong.*got right. Reread “",
+        feedback,
+        re.DOTALL,
+    )
+    assert "HYPERLINK" not in course.read("feedback/feedback_018.html")
+    pages = [text for path, text in contents(course.root).items() if path.suffix == ".html"]
+    assert not re.search(rb"<script|<img", b"".join(pages))
 
 
-def test_keys_earn_full_marks_and_hand_outs_give_nothing_away(capsys):
-    enrol(1)
-    secret = json.loads((COURSE / "instructor/course.json").read_text())["secret"]
-    for week in (1, 2, 3):
-        key = nbformat.read(hand_in("000", week=week, to=f"export/{week}"), as_version=4)
-        path = COURSE / f"handouts/week{week}/week{week}_000.ipynb"
-        handout = nbformat.read(path, as_version=4)
-        nbformat.validate(handout)
-        MetadataValidator().validate_nb(handout)
-        answers = [cell.source for cell in handout.cells if cell.id.startswith("answer")]
-        assert [each.endswith("...") and each.count("\n") < 2 for each in answers] == [True] * 6
-        assert not [c for c in key.cells if c.id.startswith("key") and c.source in path.read_text()]
-        assert secret not in path.read_text()
-        exec("\n".join(cell.source for cell in handout.cells if cell.cell_type == "code"), {})
-    assert main(["grade", "."]) == 0
-    assert gradebook()["000"]["total"] == "30"
-    assert "marked: 3 now" in capsys.readouterr().out
+def test_the_keys_earn_every_point_that_is_not_written(course, capsys):
+    course.enrol(1, "")
+    shutil.copytree(course.root / "instructor/keys", "keys")
+    assert course.run("grade .") == 0
+    assert course.totals() == ["52"]
+    assert capsys.readouterr().out.count("is out of 15. Written answers count 0 until") == 4
 
 
-def test_a_late_student_changes_nothing_for_the_others(capsys):
-    enrol(2, "--week", "2")
-    before = contents(COURSE / "handouts/week2") | contents(COURSE / "instructor/papers")
-    Path("late.csv").write_text("id,name\n009,Late\n001,\n")
-    assert main(["assign", "late.csv", "--week", "2"]) == 0
-    after = contents(COURSE / "handouts/week2") | contents(COURSE / "instructor/papers")
-    assert len(after) == 6
-    assert before.items() < after.items()
-    Path("late.csv").write_text("id,name\n9,Late\n")
-    assert main(["assign", "late.csv"]) == 1
-    assert "leading zeros" in capsys.readouterr().err
+def test_the_same_export_under_a_new_name_is_no_second_upload(course, capsys):
+    course.enrol(1)
+    course.hand_in("000", to="export/work.ipynb")
+    course.run("grade export")
+    shutil.make_archive("again", "zip", "export")
+    course.run("grade again.zip")
+    assert "0 now, 1 earlier" in capsys.readouterr().out
+    assert (course.totals(), course.gradebook()["000"]["notes"]) == (["10"], "")
 
 
-def test_an_old_week_sent_again_does_not_raise_its_mark():
-    enrol(1, "--week", "2")
-    hand_in("000", {"answer-3": SWAPPED})
-    main(["grade", "export"])
-    enrol(3, "--week", "1")
-    hand_in("000", to="next/improved")
-    main(["grade", "next", "--week", "1"])
-    assert "Not marked. Wrong assignment" in gradebook()["000"]["notes"]
-    for id_ in ("001", "002"):
-        shutil.copy(COURSE / f"handouts/week1/week1_{id_}.ipynb", "next")
-    main(["grade", "next"])
-    assert gradebook()["000"]["week 2"] == "9"
-    assert "not counted: it scores 10" in gradebook()["000"]["notes"]
+def test_an_old_week_sent_again_does_not_raise_its_mark(course):
+    course.enrol(1)
+    course.hand_in("000", {"answer-3": SWAPPED})
+    course.run("grade export")
+    course.hand_in("000", to="next/improved")
+    course.run("grade next --week 1")
+    assert "Not marked." in course.gradebook()["000"]["notes"]
+    assert course.totals() == ["9"]
 
 
-def test_an_interrupted_run_leaves_no_process_and_resumes(tmp_path):
-    enrol(2, "--week", "2")
-    runs, pids, go = (tmp_path / name for name in ("runs", "pids", "go"))
-    hand_in("000", {"extra": f"with open({str(runs)!r}, 'a') as file:\n    file.write('x')"})
-    wait = f"""import os, pathlib, subprocess, time
-child = subprocess.Popen(["sleep", "60"], start_new_session=True)
-pathlib.Path({str(pids)!r}).write_text(f"{{os.getpid()}} {{child.pid}}")
-while not os.path.exists({str(go)!r}):
-    time.sleep(0.05)"""
-    hand_in("001", {"extra": wait})
+def test_late_work_is_flagged_and_replaces_nothing_unless_the_instructor_says_so(course):
+    course.enrol(2, "--week 2 --deadline 2027-03-01 --penalty 20")
+    dated(on_time := course.hand_in("000", answers=[1, 2]), "2027-03-01 23:59:30")
+    dated(course.hand_in("000", to="export/000/better.ipynb"), "2027-03-02 00:01")
+    dated(course.hand_in("001"), "2027-03-02 09:00")
+    course.run("grade export")
+    assert course.totals() == ["4", "8"]
+    assert course.to_decide().count("Late: it is dated 2027-03-02") == 2
+    assert "less 2 for lateness" in course.read("feedback/feedback_001.html")
+    dated(on_time, "2027-04-01")  # Copying a file can do this.
+    course.run("grade export")
+    assert course.totals() == ["4", "8"]
+    better = re.search(r"\(000\)</a><br><small>(\w+)", course.to_decide())[1]
+    course.decide(f"000,2,{better},,", "001,2,late,0,Ill that week")
+    assert course.totals() == ["8", "10"]
+    assert "No upload needs a decision" in course.to_decide()
+    course.run("marks --week 2 --deadline none")
+    assert course.totals() == ["10", "10"]
+
+
+def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys):
+    course.enrol(3)
+    words = {"answer-8": 'reply_to_the_vendor = """Passing <b>every</b> weld scores 99%."""'}
+    course.hand_in("000", words | {"answer-3": SWAPPED})
+    course.hand_in("001", {"answer-8": words["answer-8"].replace("Passing", "passing ")})
+    course.run("grade export")
+    assert "Identical answers to “a reply to the vendor”" in course.to_decide()
+    assert course.to_decide().count("&lt;b&gt;every") == 2
+    page = course.read("feedback/feedback_000.html")
+    assert "9 of 15 so far" in page
+    assert "rubric" not in page
+    # As a spreadsheet saves it: semicolons, a decimal comma, and no leading zeros.
+    decisions = course.root / "decisions.csv"
+    typed = (
+        "id;week;problem;points;comment;answer\n000;2;bill;0,5;Nearly <i>there</i>\n"
+        "000;2;reply_to_the_vendor;1;Which figures?\n1;2;8;2;\n2;2;;12;Oral exam\n1;2;bill;;\n"
+    )
+    decisions.write_text(typed)
+    shutil.rmtree("export")
+    for command in ("marks", "regrade --student 000", "regrade --week 2", "assign roster.csv"):
+        assert course.run(command) == 0
+        assert course.totals() == ["10.5", "12", "12"]
+        assert decisions.read_text() == typed
+    assert re.findall(r"marked again: (\d)", capsys.readouterr().out) == ["1", "2"]
+    page = course.read("feedback/feedback_000.html")
+    for said in (
+        "from 0 to 0.5",
+        "Nearly &lt;i&gt;",
+        "Which figures?",
+        "The rubric",
+        "10.5 of 15<",
+    ):
+        assert said in page
+    assert "Oral exam" in course.read("feedback/feedback_002.html")
+    assert "Identical" not in course.to_decide()
+
+    assert course.run("remove 000") == 0
+    assert list(course.gradebook()) == ["001", "002"]
+    assert not (course.root / "feedback/feedback_000.html").exists()
+    course.run("assign roster.csv --week 2")
+    course.run("marks")
+    assert course.gradebook()["000"]["total"] == "10.5"
+
+    for row, cause in {
+        "009,2,bill,1,": "the id '009'",
+        "000,7,bill,1,": "the week '7'",
+        "000,2,bil,1,": "the problem 'bil'",
+        "000,2,bill,2,": "from 0 to 1",
+        "000,2,bill,nan,": "from 0 to 1",
+        "000,2,bill,1,\n000,2,3,0,": "as an earlier line",
+        "000,2,bill,1,Good, mostly": "more values than the header",
+    }.items():
+        assert course.decide(row) == 1
+        assert cause in capsys.readouterr().err
+        assert course.gradebook()["000"]["total"] == "10.5"
+
+
+def test_an_interrupted_run_leaves_no_process_and_resumes(course, capsys):
+    course.enrol(2)
+    course.hand_in("000")
+    wait = "import subprocess\nsubprocess.run(['sleep', '600'], start_new_session=True)"
+    course.hand_in("001", {"extra": wait})
     command = [sys.executable, "-m", "evalhelpers", "grade", "export", "--jobs", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as grader:
-        while grader.poll() is None and not (pids.exists() and pids.read_text()):
-            time.sleep(0.05)
+        family = []
+        while grader.poll() is None and not (
+            any(each.info["name"] == "sleep" for each in family)
+            and list(course.root.glob("instructor/results/*.json"))
+        ):
+            time.sleep(0.1)
+            started = psutil.Process(grader.pid).children(recursive=True)
+            family = [each for each in psutil.process_iter(["name"]) if each in started]
         grader.send_signal(signal.SIGTERM)
-        assert "carry on" in grader.communicate(timeout=20)[1]
-    assert not any(is_alive(int(pid)) for pid in pids.read_text().split())
-    go.touch()
-    assert main(["grade", "export"]) == 0
-    assert not any(is_alive(int(pid)) for pid in pids.read_text().split())
-    assert runs.read_text() == "x"
-    assert [(row["total"], row["notes"]) for row in gradebook().values()] == [("10", "")] * 2
+        assert "carry on" in grader.communicate(timeout=60)[1]
+    _, left = psutil.wait_procs(family, timeout=1)
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in left)
+    course.hand_in("001")
+    assert course.run("grade export") == 0
+    assert "1 now, 1 earlier" in capsys.readouterr().out
+    assert course.totals() == ["10", "10"]
 
 
-def test_a_kernel_that_cannot_start_is_not_held_against_the_student(monkeypatch):
-    enrol(1, "--week", "2")
-    hand_in("000")
+def test_a_kernel_that_cannot_start_is_not_held_against_the_student(course, monkeypatch):
+    course.enrol(1)
+    course.hand_in("000")
     with monkeypatch.context() as patch:
         patch.setattr(Kernel, "running", lambda _: 1 / 0)
-        assert main(["grade", "export"]) == 1
-    assert gradebook()["000"]["total"] == ""
-    assert main(["grade", "export"]) == 0
-    assert gradebook()["000"]["total"] == "10"
+        assert course.run("grade export") == 1
+    assert course.totals() == [""]
+    assert course.run("grade export") == 0
+    assert course.totals() == ["10"]
 
 
-def test_the_manuals_private_problem_is_set_and_marked_out_of_the_students_sight(
-    tmp_path, monkeypatch, capsys
-):
+def test_the_manuals_private_problem_is_set_and_marked(course, capsys):
     manual = (Path(__file__).parents[2] / "docs/grading.md").read_text("utf-8")
-    private = COURSE / "instructor/private/week2.py"
+    private = course.root / "instructor/private/week2.py"
     private.parent.mkdir(parents=True)
     private.write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
-    monkeypatch.setenv("SOME_TOKEN", "kept from students")
-    enrol(1, "--week", "2")
-    look = f"""import os
-assert not os.listdir() and "SOME_TOKEN" not in os.environ
-assert {str(tmp_path)!r} not in os.getcwd() + str(os.environ)"""
-    hand_in("000", {"extra": look})
-    assert main(["grade", "export"]) == 0
-    assert (gradebook()["000"]["total"], gradebook()["000"]["notes"]) == ("12", "")
+    course.enrol(1)
+    assert "takes TP for TN" not in course.read("handouts/week2.ipynb")
+    course.hand_in("000", answers=range(1, 8))
+    assert course.run("grade export") == 0
+    assert (course.totals(), course.gradebook()["000"]["notes"]) == (["12"], "")
     private.write_text("\nproblems = undefined")
-    assert main(["grade", "export"]) == 1
+    assert course.run("grade export") == 1
     assert "week2.py, line 2 gave NameError" in capsys.readouterr().err
     private.unlink()
-    assert enrol(2, "--week", "2") == 1
+    assert course.enrol(2) == 1
     assert "no longer has the problems" in capsys.readouterr().err
+
+
+@pytest.fixture
+def released(course):
+    shutil.copytree(Path(__file__).parents[1] / "released/fixtures/course", course.root)
+    for path in list(course.root.rglob("*.txt")):
+        path.rename(path.with_suffix(""))
+    return course
+
+
+def test_a_folder_of_version_1_takes_decisions_and_a_new_week(released, capsys):
+    Path("roster.csv").write_text("Student,ID,SIS User ID,Section\nStudent A,71,001,\n")
+    assert released.run("assign roster.csv --week 4") == 0
+    stored = json.loads(released.read("instructor/course.json"))
+    assert (stored["version"], stored["secret"]) == (2, "0" * 64)
+    assert stored["students"] == [["001", "Student A"], ["002", "Student B"]]
+    released.hand_in("001", week=4, answers=[1])
+    assert released.run("grade export") == 0
+    assert released.totals() == ["27", "10"]
+    assert released.decide("001,1,two-costs,1,Only the half is missing") == 0
+    assert released.run("regrade --week 1") == 0
+    assert "No copy was kept of 2" in capsys.readouterr().out
+    assert released.totals() == ["28", "10"]
+    assert released.read("returns/week1_canvas_marks.csv").splitlines()[1:] == [
+        "Points Possible,,,10",
+        "Student A,71,,9",
+    ]
+
+
+def test_a_file_from_a_later_version_stops_the_command_and_is_left_alone(released, capsys):
+    path = next(released.root.glob("instructor/results/*.json"))
+    path.write_text('{"version": 3}')
+    assert released.run("marks") == 1
+    assert "newer evalhelpers" in capsys.readouterr().err
+    assert path.read_text() == '{"version": 3}'

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from evalhelpers.coursework.grading.roster import Student, read_roster
@@ -8,7 +10,7 @@ from evalhelpers.errors import InputError
 def read(tmp_path):
     def read(text, saved_as="utf-8", **options):
         (tmp_path / "class.csv").write_bytes(text.encode(saved_as))
-        return read_roster(tmp_path / "class.csv", **options)
+        return [(each.id, each.name) for each in read_roster(tmp_path / "class.csv", **options)]
 
     return read
 
@@ -23,11 +25,57 @@ def read(tmp_path):
         "First name,Surname,ID number,Email address\nZoë,Ng,007,z@x\nAl,Roy,b2,a@x\n",
         "Username,Student ID,Name,Surname\n007,,Zoë,Ng\nb2,,Al,Roy\n",
         "Student,ID,SIS User ID\n    Points Possible,,\nZoë Ng,1,007\nAl Roy,2,b2\n",
+        "Student,ID,SIS User ID,SIS Login ID,Section\n,,,,,\nZoë Ng,1,007,z,\nAl Roy,2,,b2,\n"
+        '"Student, Test",3,,4f,',
+        "First Name,Last Name,SID,Email,Role\nZoë,Ng,007,,Student\nJo,Ek,,j@x,TA\nAl,Roy,b2,,Student",
+        "Last Name,First Name,Email Address,Quiz\nDate,,,1 Mar\n,,Points,10\nNg,Zoë,007,\nRoy,Al,b2,",
+        "Identifier,Full name,ID number\nParticipant 4,Zoë Ng,007\nParticipant 5,Al Roy,b2",
         "sep=;\nid;name;note\n007;Zoë Ng;late, twice\nb2;Al Roy\n",
     ],
 )
 def test_a_roster_reads_the_same_however_it_was_saved(read, text):
     assert read(text) == [("007", "Zoë Ng"), ("b2", "Al Roy")]
+
+
+def test_blackboards_utf16_roster_is_read_without_its_preview_user(read):
+    text = (
+        '"Last Name"\t"First Name"\t"Username"\t"Student ID"\n"Ng"\t"Zoë"\t"zng"\t"007"\n'
+        '"Ek_PreviewUser"\t"Jo"\t"jek_previewuser"\t""\n'
+    )
+    assert read(text, "utf-16") == [("007", "Zoë Ng")]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "name"),
+    [
+        ("first name,surname", "Lina,Li", "Lina Li"),
+        ("first name,surname", "Mary Lee,Lee", "Mary Lee Lee"),
+        ("name,surname", "Lina,Li", "Lina Li"),
+        ("name,surname", "Lina Li,Li", "Lina Li"),
+        ("full name,first name", "Lina Li,Lina", "Lina Li"),
+    ],
+)
+def test_a_surname_is_neither_dropped_nor_doubled(read, headings, cells, name):
+    assert read(f"id,{headings}\n1,{cells}") == [("1", name)]
+
+
+def test_another_id_column_enrols_nobody_twice(course, capsys):
+    def assign(text, options=""):
+        Path("roster.csv").write_text(text)
+        return course.run(f"assign roster.csv --week 2 {options}")
+
+    both = "id,name,email\n01,Al Roy,a@x\n02,Al Roy,b@x\n03,Bo Oh,c@x\n"
+    assert assign(both) == assign(both, "--id-column email") == 0
+    assert assign("email,name\nb@x,Al Roy\nd@x,Jo Ek") == 0
+    for text, cause in {
+        "username,name\nboh,Bo Oh": "under another kind of id",
+        "id,name\n3,Bo Oh": "leading zeros",
+    }.items():
+        assert assign(text) == 1
+        assert cause in capsys.readouterr().err
+    assert assign("id,name\n04,Bo Oh") == 0
+    course.run("marks")
+    assert list(course.gradebook()) == ["01", "02", "03", "d@x", "04"]
 
 
 def test_a_list_of_ids_alone_is_a_roster(read):
@@ -58,7 +106,7 @@ def test_options_name_the_encoding_and_the_column(read):
         ("id,name\n1.23E+11,Al\n", "rounded"),
         ('id,name\n1,"Al\n2,Bo\n', "never closed"),
         ('id,name\n1,"Al\n2,"Bo\n', "Line 2 .* never closed"),
-        ("PK\x03\x04", "Save the class list as CSV"),
+        ("PK\x03\x04", "Save it as CSV"),
     ],
 )
 def test_a_doubtful_roster_is_refused_with_its_cause(read, text, cause):

@@ -16,10 +16,7 @@ def zipped(members):
 
 
 def found(folder):
-    return {
-        each.file.removeprefix(f"{folder.name}/"): each.fault or each.cells
-        for each in uploads.find_uploads(folder, [])
-    }
+    return {each.file: each.fault or each.cells for each in uploads.find_uploads(folder, [])}
 
 
 def test_zips_are_read_in_place_whatever_their_members_are_called(tmp_path):

@@ -121,7 +121,8 @@ def test_the_documented_private_week_is_assigned_and_graded_with_every_flag(comm
     shutil.copy(FIXTURES / "course/instructor/private/week2.py.txt", private)
     Path("roster.csv").write_text("Nº,name\n001,Student A\n", "cp1252")
     command(
-        "evalhelpers assign roster.csv --week 2 --encoding cp1252 --id-column Nº --course trial"
+        "evalhelpers assign roster.csv --week 2 --encoding cp1252 --id-column Nº --course trial "
+        "--personal"
     )
     assert [path.name for path in Path("trial/handouts").rglob("*.ipynb")] == ["week2_001.ipynb"]
     shutil.make_archive("export", "zip", "trial/instructor/keys")

@@ -37,14 +37,21 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
     if {WHOLE_WEEK, LATE, *(each.name for each in standing.uploads)} & set(standing.decisions):
         return
     for result in standing.uploads:
+        doubts = list(result.doubts)
+        if result.data_of:
+            doubts.append(f"The data are those of {named.get(result.data_of, result.data_of)}.")
+        if result.missing:
+            doubts.append(
+                f"It imports {', '.join(result.missing)}, which is not here, and that may have "
+                "cost points. If you know the package, install it and run `evalhelpers regrade`."
+            )
         if result.week != standing.week or not result.marks:
             open_question = standing.counted is None
         else:
-            open_question = bool(result.doubts or result.data_of or standing.is_late(result))
+            open_question = bool(doubts) or standing.is_late(result)
         if open_question:
-            whose = [f"The data are those of {named.get(result.data_of, result.data_of)}."]
-            said = [*standing.remarks(result), *whose * bool(result.data_of), *result.doubts]
-            yield Matter(standing.week, " ".join(said), [(standing.student, result)])
+            text = " ".join([*standing.remarks(result), *doubts])
+            yield Matter(standing.week, text, [(standing.student, result)])
 
 
 def _identical(standings: list[Standing]) -> Iterator[Matter]:
@@ -58,7 +65,9 @@ def _identical(standings: list[Standing]) -> Iterator[Matter]:
     # A pair who share a notebook are one matter, however many answers they share.
     titles: dict[tuple[Standing, ...], list[str]] = defaultdict(list)
     for (title, _), group in alike.items():
-        decided = (line.mark["name"] in at.decisions or WHOLE_WEEK in at.decisions for at, line in group)
+        decided = (
+            line.mark["name"] in at.decisions or WHOLE_WEEK in at.decisions for at, line in group
+        )
         if len(group) > 1 and not all(decided):
             titles[tuple(standing for standing, _ in group)].append(f"“{title}”")
     for sharers, shared in titles.items():

@@ -53,7 +53,7 @@ def assign(
                 changed.append(path)
     _list_personal_files(course, papers.values())
     if not course.decisions.exists():
-        write_csv(course.decisions, [DECISION_COLUMNS])
+        write_csv(course.decisions, [[*DECISION_COLUMNS, "answer"]])  # As on the class page.
     return changed
 
 

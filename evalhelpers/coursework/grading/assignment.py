@@ -68,7 +68,8 @@ class Assignment:
                 if not unclear:
                     names = [each.exercise.name for each in problems]
                     return Paper(
- student, self.week, code[:20], int(order[:8], 16), data, names, edition)
+                        student, self.week, code[:20], int(order[:8], 16), data, names, edition
+                    )
         raise InputError(
             f"In {MOST_DRAWS} draws of data, a mistake in {unclear[0]!r} always gave the result "
             "of another or the right answer. Change that mistake or the data."

@@ -104,15 +104,10 @@ class Autograder:
         if (more := len(notes) - MOST_FAILURES_LISTED) > 1:
             notes[MOST_FAILURES_LISTED:] = [f"{more} more cells failed."]
         said = " ".join(chain(*self._failures.values(), (mark["text"] for mark in marks)))
-        doubts = list(result.doubts)
-        missing = sorted(set(re.findall(r"No module named '([\w.]{1,40})'", said)))[:5]
-        if missing and any(mark["verdict"] == "error" for mark in marks):
-            doubts.append(
-                f"It imports {', '.join(missing)}, which is not here, and that may have cost "
-                "points. If you know the package, install it and run `evalhelpers regrade`."
-            )
+        stopped = any(mark["verdict"] == "error" for mark in marks)
+        missing = sorted(set(re.findall(r"No module named '([\w.]{1,40})'", said)))[: 5 * stopped]
         notes = list(dict.fromkeys(notes + self._notes))
-        return result._replace(marks=marks, notes=notes, doubts=doubts)
+        return result._replace(marks=marks, notes=notes, missing=missing)
 
     def _mark(self, problem: Problem, answer: Outcome | Trials | str) -> Mark:
         marker = Marker(problem, self._edition)

@@ -22,7 +22,9 @@ def add_commands(commands: Any) -> None:
     def command(name: str, run: Any, about: str, week: str = "") -> argparse.ArgumentParser:
         parser: argparse.ArgumentParser = commands.add_parser(name, help=about, description=about)
         where = "where everything is kept (default: assignments)"
-        parser.add_argument("--course", type=_path, metavar="DIR", default="assignments", help=where)
+        parser.add_argument(
+            "--course", type=_path, metavar="DIR", default="assignments", help=where
+        )
         if week:
             parser.add_argument("--week", type=int, choices=WEEKS, help=week)
         parser.set_defaults(run=run)
@@ -34,8 +36,14 @@ def add_commands(commands: Any) -> None:
     add("roster", type=_path, metavar="ROSTER.csv", help="ids and names, or a platform's export")
     add("--encoding", default="utf-8", help="the roster's (default: utf-8)")
     add("--id-column", metavar="HEADING", help="if the ids' heading is unusual")
-    add("--install", metavar="ADDRESS", help="where pip gets evalhelpers if it is missing, as in Colab")
-    add("--personal", action="store_true", help="a file for each student, and not one for the class")
+    add(
+        "--install",
+        metavar="ADDRESS",
+        help="where pip gets evalhelpers if it is missing, as in Colab",
+    )
+    add(
+        "--personal", action="store_true", help="a file for each student, and not one for the class"
+    )
     about = "mark submitted notebooks, with the students' code confined"
     grade = command("grade", _grade, about, "refuse other weeks' notebooks")
     grade.add_argument("folder", type=_path, metavar="FOLDER", help="or a zip; it is only read")
@@ -51,8 +59,20 @@ def add_commands(commands: Any) -> None:
         add("--deadline", type=_deadline, metavar="TIME", help='"2027-03-01 17:00", or none')
         add("--penalty", type=_percentage, metavar="PERCENT", help="of a late notebook's mark")
     for add in (each.add_argument for each in (grade, regrade)):
-        add("--timeout", type=_count, metavar="SECONDS", default=30, help="for a statement (default: 30)")
-        add("--memory", type=_count, metavar="MB", default=2000, help="for a notebook (default: 2000)")
+        add(
+            "--timeout",
+            type=_count,
+            metavar="SECONDS",
+            default=30,
+            help="for a statement (default: 30)",
+        )
+        add(
+            "--memory",
+            type=_count,
+            metavar="MB",
+            default=2000,
+            help="for a notebook (default: 2000)",
+        )
         add("--jobs", type=_count, metavar="N", help="notebooks at a time (default: one a core)")
         add("--trust", action="store_true", help="go on even if the code cannot be confined")
 
@@ -158,7 +178,9 @@ def _regrade(given: argparse.Namespace) -> int:
     graded = _grader(course, given).regrade(student, given.week)
     print(f"Notebooks marked again: {graded.marked}.")
     if graded.kept:
-        print(f"No copy was kept of {graded.kept} more, whose marks stand. Grade their export again.")
+        print(
+            f"No copy was kept of {graded.kept} more, whose marks stand. Grade their export again."
+        )
     _report(course)
     return 1 if graded.failed else 0
 
@@ -195,7 +217,9 @@ def _report(course: "CourseFolder") -> None:
         print(f"Matters that need your decision: {len(open_matters)}, listed on the class page.")
     for week in gradebook.weeks_with_marks:
         awaited = sum(len(each.awaited) for each in gradebook.standings[week])
-        note = f" Written answers count 0 until you mark them in {course.decisions}: {awaited} to go."
+        note = (
+            f" Written answers count 0 until you mark them in {course.decisions}: {awaited} to go."
+        )
         print(f"Week {week} is out of {gradebook.out_of(week)}.{note * bool(awaited)}")
     print(f"Gradebook: {course.gradebook}\nClass page: {course.class_page}")
     print(f"Feedback pages: {course.feedback}")

@@ -29,7 +29,7 @@ def read_decisions(course: CourseFolder, results: list[UploadResult]) -> Decisio
         return decisions
     papers = {(paper.student, paper.week): paper for paper in course.papers()}
     # The rows of a student who has been removed do no harm.
-    students = by_any_id([Student(id_, "") for id_, _ in papers]) | by_any_id(course.students())
+    students = by_any_id(course.former_students()) | by_any_id(course.students())
     for line, row in _rows(course).items():
         id_, week, subject, points, comment = (row[at] for at in DECISION_COLUMNS)
         if not (points or comment or subject in (result.name for result in results)):

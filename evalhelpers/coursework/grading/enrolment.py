@@ -15,7 +15,9 @@ def enrol(known: list[Student], roster: list[Student]) -> list[Student]:
     for student, earlier in zip(roster, found, strict=True):
         if earlier is None:
             _refuse_a_twin(student, absent)
-            if holder := next((at for at in known if at.id.casefold() == student.id.casefold()), None):
+            if holder := next(
+                (at for at in known if at.id.casefold() == student.id.casefold()), None
+            ):
                 raise InputError(f"{student} has the id of {holder}. Choose another --id-column.")
         earlier = earlier or student
         merged = Student(earlier.id, student.name or earlier.name, earlier.ids | student.ids)

@@ -16,12 +16,12 @@ from evalhelpers.errors import InputError
 
 VERSION = 2
 DECISION_COLUMNS = ("id", "week", "problem", "points", "comment")
-# What a file of version 1 lacks. It is read with these, and saved as version 2 when it next changes.
+# What a file of version 1 lacks. It is read with these, and becomes version 2 when next saved.
 ADDED_TO_COURSE: dict[str, Any] = {"ids": {}, "terms": {}, "install": ""}
 ADDED_TO_PAPER = {"edition": 1}
 ADDED_TO_RESULT = {
     name: UploadResult._field_defaults[name]
-    for name in ("uploaded", "data_of", "late", "sent", "addresses", "doubts")
+    for name in ("uploaded", "data_of", "late", "sent", "addresses", "doubts", "missing")
 }
 
 
@@ -70,11 +70,20 @@ class CourseFolder:
 
     def students(self) -> list[Student]:
         settings = self._settings()
-        return [Student(id_, name, settings["ids"].get(id_, {})) for id_, name in settings["students"]]
+        return [
+            Student(id_, name, settings["ids"].get(id_, {})) for id_, name in settings["students"]
+        ]
 
     def save_students(self, students: Collection[Student]) -> None:
         pairs = [(each.id, each.name) for each in students]
-        self._change(students=pairs, ids={each.id: each.ids for each in students})
+        ids = {each.id: each.ids for each in students}
+        self._change(students=pairs, ids=self._settings()["ids"] | ids)
+
+    def former_students(self) -> list[Student]:
+        """Those who have been removed, whose names are not kept."""
+        enrolled, ids = {each.id for each in self.students()}, self._settings()["ids"]
+        known = {*ids, *(paper.student for paper in self.papers())}
+        return [Student(id_, "", ids.get(id_, {})) for id_ in known - enrolled]
 
     def terms(self, week: int) -> Terms:
         return Terms(**self._settings()["terms"].get(str(week), {}))
@@ -153,7 +162,9 @@ def _store(path: Path, fields: dict[str, Any]) -> None:
     write(path, json.dumps({"version": VERSION, **fields}) + "\n")
 
 
-def _stored(path: Path, fields: Sequence[str], added: dict[str, Any], remedy: str) -> dict[str, Any]:
+def _stored(
+    path: Path, fields: Sequence[str], added: dict[str, Any], remedy: str
+) -> dict[str, Any]:
     try:
         stored = json.loads(path.read_bytes())
         if stored["version"] == 1:

@@ -1,10 +1,10 @@
-"""The forms that an answer may take. The hand-out's check cells and the marker both read by this."""
+"""The forms that an answer may take. The check cells and the marker both read by this."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evalhelpers.coursework.answers import as_number, kind_of, same, written
+from evalhelpers.coursework.answers import as_number, in_asked_order, kind_of, same, written
 from evalhelpers.coursework.diagnosis import chosen_option
 from evalhelpers.coursework.exercise import Option, lettered
 
@@ -14,6 +14,10 @@ PACKAGES = {"evalhelpers": "`eh`", "sklearn": "scikit-learn"}
 
 class FormError(Exception):
     """The message tells the student what cannot be read."""
+
+
+class UnknownNamesError(FormError):
+    pass
 
 
 class Form(NamedTuple):
@@ -47,30 +51,49 @@ def read_text(answer: Any) -> str:
 
 
 def read_parts(answer: Any, form: Form) -> list[Any]:
-    """The answer's values in the order of `form.parts`, or the answer alone if it has no parts."""
+    """The answer's values in the order of `form.parts`, or the answer alone if it has no parts.
+
+    A part that should be a number and is not becomes None, and the others still count.
+    """
     if answer is None:
-        raise FormError("It is `None`. Is a `return` missing? Printing a result does not return it.")
+        raise FormError(
+            "It is `None`. Is a `return` missing? Printing a result does not return it."
+        )
     values = _in_order(answer, form.parts) if form.parts else [answer]
     if not form.numbers:
         return values
-    numbers = [as_number(_unwrapped(each)) for each in values]
-    if any(number is None for number in numbers):
+    numbers = [as_number(unwrapped(each)) for each in values]
+    if all(number is None for number in numbers):
         raise FormError(f"`{written(answer)}` is not {_wanted(form.parts)}.")
     return numbers
 
 
 def _in_order(answer: Any, names: Sequence[str]) -> list[Any]:
-    answer = _unwrapped(answer)
-    if isinstance(answer, dict):
-        return by_name(answer, names)
+    answer = unwrapped(answer) if len(names) > 1 else [answer]
+    if isinstance(answer, dict) and len(answer) == len(names):
+        return _by_name(answer, names)
     if not isinstance(answer, list) or len(answer) != len(names):
         raise FormError(f"That is {kind_of(answer)}, and the problem asks for {_wanted(names)}.")
     return answer
 
 
-def _unwrapped(answer: Any) -> Any:
-    while isinstance(answer, list) and len(answer) == 1:
-        answer = answer[0]
+def _by_name(answer: dict[Any, Any], names: Sequence[str]) -> list[Any]:
+    if set(answer) == set(names):
+        return [answer[name] for name in names]
+    if ordered := in_asked_order(answer, " ".join(names)):
+        return ordered
+    # One name that the question does not use takes the place that the others leave.
+    fits = {key: [at for at in names if in_asked_order({key: 0}, at)] for key in answer}
+    placed = {found[0]: answer[key] for key, found in fits.items() if len(found) == 1}
+    left = [answer[key] for key, found in fits.items() if len(found) != 1]
+    if len(left) > 1 or len(placed) + len(left) < len(names):
+        raise UnknownNamesError(f"Its names do not say which is which. Use `{', '.join(names)}`.")
+    return [placed[name] if name in placed else left[0] for name in names]
+
+
+def unwrapped(answer: Any) -> Any:
+    while isinstance(answer, list | dict) and len(answer) == 1:
+        (answer,) = answer.values() if isinstance(answer, dict) else answer
     return answer
 
 
@@ -81,7 +104,7 @@ def _wanted(names: Sequence[str]) -> str:
 def close(given: Any, expected: Any) -> bool:
     """Whether plain values are the same, with each number right to `FIGURES` figures."""
     if isinstance(expected, float) and expected and math.isfinite(expected):
-        number = as_number(_unwrapped(given))
+        number = as_number(unwrapped(given))
         step = 10.0 ** (math.floor(math.log10(abs(expected))) + 1 - FIGURES)
         return number is not None and abs(number - expected) <= max(0.500001 * step, 1e-9)
     if isinstance(expected, list) and isinstance(given, list) and len(given) == len(expected):

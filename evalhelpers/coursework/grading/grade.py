@@ -72,7 +72,7 @@ class Grader:
             can_mark = not seen.notes and week in (None, seen.week)
             if can_mark and result.rules != self._rules(result.week):
                 first = waiting[result.name].earlier if result.name in waiting else earlier
-                waiting[result.name] = Waiting(result._replace(doubts=seen.doubts), upload.cells, first)
+                waiting[result.name] = Waiting(result, upload.cells, first)
             else:
                 self._course.save_result(result, earlier)
                 kept |= {result.name} if result.marks else set()
@@ -98,7 +98,9 @@ class Grader:
     def _uploads(self, source: Path, worksheet: Path | None) -> list[Upload]:
         if not source.exists():
             raise InputError(f"{source} does not exist. Name the folder or zip of submissions.")
-        if uploads := list(find_uploads(source, [*self._course.contents, *filter(None, [worksheet])])):
+        if uploads := list(
+            find_uploads(source, [*self._course.contents, *filter(None, [worksheet])])
+        ):
             return uploads
         raise InputError(
             f"There are no submissions in {source} (the course's own hand-outs and keys do not "
@@ -169,11 +171,19 @@ def _merged(seen: UploadResult, earlier: UploadResult) -> UploadResult:
     """Work that was once seen on time stays on time, and a known uploader stays the owner."""
     if earlier.uploaded and not seen.uploaded:
         return earlier
-    same_owner = (earlier.student, earlier.uploaded) == (seen.student, seen.uploaded)
-    stands = earlier.marks and (same_owner or seen.notes) and not (seen.uploaded > earlier.uploaded)
+    if earlier.marks and earlier.student == seen.student:
+        stands = seen._replace(
+            marks=earlier.marks, notes=earlier.notes, rules=earlier.rules, missing=earlier.missing
+        )
+    else:  # An upload that is refused now, as a removed student's is, keeps its marks.
+        stands = earlier if earlier.marks and seen.notes else seen
     verdicts = [each.late for each in (seen, earlier) if each.late is not None]
-    times = [each.sent for each in (seen, earlier)[: 1 + same_owner] if each.sent]
-    return (earlier if stands else seen)._replace(
+    times = [
+        each.sent
+        for each in (seen, earlier)[: 1 + (seen.uploaded == earlier.uploaded)]
+        if each.sent
+    ]
+    return stands._replace(
         files=sorted({*earlier.files, *seen.files}),
         sent_for=sorted({*earlier.sent_for, *seen.sent_for}),
         addresses={**earlier.addresses, **seen.addresses},

@@ -88,7 +88,9 @@ class Standing:
     def comments(self) -> list[str]:
         """Those that are not about one problem."""
         shown = {line.mark["name"] for line in self.lines}
-        return [at.comment for name, at in self.decisions.items() if at.comment and name not in shown]
+        return [
+            at.comment for name, at in self.decisions.items() if at.comment and name not in shown
+        ]
 
     def remarks(self, result: UploadResult) -> Iterator[str]:
         """For the student, so they name no classmate."""
@@ -137,7 +139,11 @@ class Gradebook:
         for result in results:
             for week in {result.week, *result.sent_for} - {0}:
                 uploads[result.student, week].append(result)
-        self.unplaced = [at for at in results if not at.student or not (at.week or at.sent_for)]
+        self.unplaced = [
+            at
+            for at in results
+            if not at.student or (at.student in enrolled and not (at.week or at.sent_for))
+        ]
         weeks = sorted({week for id_, week in [*uploads, *decisions] if id_ in enrolled})
         terms = {week: course.terms(week) for week in weeks}
         self.standings = {
@@ -182,14 +188,18 @@ class Gradebook:
         stats = self.problem_stats(week)
         # Until written answers are marked, only the blank ones would count.
         waiting = {at.mark["title"] for each in self.standings[week] for at in each.awaited}
-        weak = [at for at in stats if at.right < RETEACH_BELOW * at.marked and at.title not in waiting]
+        weak = [
+            at for at in stats if at.right < RETEACH_BELOW * at.marked and at.title not in waiting
+        ]
         return sorted(weak, key=lambda each: each.right / each.marked)
 
 
 def _stats(lines: list[Line]) -> ProblemStats:
     lost = [line.mark for line in lines if line.points != line.mark["out_of"]]
     verdicts = Counter(mark["verdict"] for mark in lost)
-    others = [(OTHER_FAULTS[at], count) for at, count in verdicts.most_common() if at in OTHER_FAULTS]
+    others = [
+        (OTHER_FAULTS[at], count) for at, count in verdicts.most_common() if at in OTHER_FAULTS
+    ]
     waiting = sum(line.points is None for line in lines)
     return ProblemStats(
         lines[0].mark["title"],

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.coursework.answers import written
-from evalhelpers.coursework.exercise import Function, Value
+from evalhelpers.coursework.exercise import Choice, Function, Value
 from evalhelpers.coursework.grading.assignment import Paper, derived
 from evalhelpers.coursework.grading.forms import PACKAGES
 from evalhelpers.coursework.grading.marking import form_of
@@ -67,7 +67,9 @@ def class_notebook(
             cells += [_cell("markdown", f"question-{number}", f"{heading}\n{_question(problem)}")]
         else:
             cells += [
-                _cell("markdown", f"question-{number}", f"{heading}\n\nRun the next cell to read it."),
+                _cell(
+                    "markdown", f"question-{number}", f"{heading}\n\nRun the next cell to read it."
+                ),
                 _cell("code", f"yours-{number}", f'handout.question("{name}")'),
             ]
         cells += [_answer(number, _blank(problem)), _check(problem, paper)]
@@ -98,7 +100,9 @@ def personal_notebook(
 
 def feedback_notebook(html: str) -> str:
     # A blank line would end the HTML, and what followed would be read as Markdown.
-    return _notebook([_cell("markdown", "feedback", re.sub(r"[\r\n]\s*[\r\n]", "\n", html.strip()))])
+    return _notebook(
+        [_cell("markdown", "feedback", re.sub(r"[\r\n]\s*[\r\n]", "\n", html.strip()))]
+    )
 
 
 def data_source(paper: Paper) -> str:
@@ -111,7 +115,7 @@ def gives_data(source: str) -> bool:
 
 
 def is_ours(source: str) -> bool:
-    return gives_data(source) or source.startswith("# Check of ")
+    return gives_data(source) or source.startswith(("handout.", "# Check of "))
 
 
 def solution(problem: Problem) -> str:
@@ -198,8 +202,8 @@ def _literal(value: Any) -> str:
 def _blank(problem: Problem) -> str:
     if isinstance(problem.exercise, Function):
         return problem.exercise.cell().rpartition("\n")[0].strip()
-    is_prose = isinstance(problem.exercise, Written)
-    return f'{problem.variable} = """..."""' if is_prose else f"{problem.variable} = ..."
+    blanks = {Written: '"""..."""', Choice: '"..."'}
+    return f"{problem.variable} = {blanks.get(type(problem.exercise), '...')}"
 
 
 def _explanation(problem: Problem) -> str:

@@ -12,7 +12,7 @@ from evalhelpers.coursework.answers import as_number, plain, same, written
 from evalhelpers.coursework.diagnosis import ENOUGH_AGREEMENT
 from evalhelpers.coursework.exercise import Choice, Function, Value, lettered
 from evalhelpers.coursework.grading import forms
-from evalhelpers.coursework.grading.forms import Form, FormError, close
+from evalhelpers.coursework.grading.forms import Form, FormError, UnknownNamesError, close
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
 from evalhelpers.coursework.grading.problem import Problem, Written
 from evalhelpers.coursework.grading.runner import attempt
@@ -115,7 +115,9 @@ class Marker:
 
     def _judge(self, answer: Outcome | Trials) -> Judged:
         exercise, name = self._problem.exercise, self._problem.variable
-        if all(each.blank for each in (answer.outcomes if isinstance(answer, Trials) else [answer])):
+        if all(
+            each.blank for each in (answer.outcomes if isinstance(answer, Trials) else [answer])
+        ):
             return Judged(0, "blank", f"Nothing was found in `{name}`.")
         if isinstance(answer, Trials):
             assert isinstance(exercise, Function)
@@ -133,8 +135,19 @@ class Marker:
             text = f"You chose “{option.text}” {option.says}"
             return Judged(0, "mistake", text, option.mistake or option.text)
         if isinstance(exercise, Value):
-            return self._value(exercise, forms.read_parts(answer.value, self._form))
+            try:
+                return self._value(exercise, forms.read_parts(answer.value, self._form))
+            except UnknownNamesError as error:
+                return self._as_written(answer.value, str(error))
         raise FormError(f"`{name}` must be a function, and it holds a value.")
+
+    def _as_written(self, named: Any, fault: str) -> Judged:
+        """Values under names of the student's own earn half. Edition 1 asked for no names."""
+        judged = self._judge(Outcome(list(forms.unwrapped(named).values())))
+        if self._edition == 1:
+            return judged
+        text = f"{fault} In the order written, they earn at most half."
+        return Judged(judged.share * HALF, "wrong", f"{text} {judged.text}")
 
     def _value(self, exercise: Value, given: list[Any]) -> Judged:
         expected = _listed(plain(exercise.reference()), self._form.parts)
@@ -145,7 +158,9 @@ class Marker:
             if self._all_close(given, wrong):
                 right = self._right_parts(given, expected, self._close)
                 share = max(np.mean(right), HALF * (mistake.name in self._problem.slips))
-                return Judged(share, "mistake", f"{self._credit(right)}{mistake.says}", mistake.name)
+                return Judged(
+                    share, "mistake", f"{self._credit(right)}{mistake.says}", mistake.name
+                )
         right = self._right_parts(given, expected, self._close_or_percent)
         if all(right):
             return Judged(1, "right", f"It was read as a percentage. {exercise.why}")
@@ -179,6 +194,8 @@ class Marker:
             f"It passed {passed.sum()} of {len(cases)} trials. {self._credit(right.all(axis=0))}"
             f"{self._trial(exercise, cases[first], trials.outcomes[first], key.outcomes[first])}"
         )
+        if trials.slip:  # It can give the same results as a known mistake, and is then the cause.
+            text, mistake = f"{text} {trials.slip}", None
         if mistake:
             return Judged(share, "mistake", f"{text} {mistake.says}", mistake.name)
         return Judged(share, "error" if trials.outcomes[first].error else "wrong", text)
@@ -219,7 +236,7 @@ class Marker:
         arguments = zip(inspect.signature(exercise.reference).parameters, case, strict=False)
         given = f"With `{', '.join(f'{name}={written(value)}' for name, value in arguments)}`"
         if yours.error:
-            return f"{given} it {yours.failure}."
+            return f"{given} it {yours.failure}. {yours.advice}".strip()
         wanted = key.error or written(key.value)
         text = f"{given} it gives `{written(yours.value)}`, where `{wanted}` is expected."
         try:

@@ -10,6 +10,7 @@ class Outcome(NamedTuple):
     error: str = ""
     text: str = ""
     line: str = ""
+    advice: str = ""
 
     @classmethod
     def of(cls, reply: Any) -> "Outcome":
@@ -17,7 +18,10 @@ class Outcome(NamedTuple):
 
     @property
     def blank(self) -> bool:
-        return self.value is Ellipsis or self.value == "..."
+        """Whether the hand-out's `...` is still there, in quotes or not."""
+        return self.value is Ellipsis or (
+            isinstance(self.value, str) and not self.value.strip(". \n")
+        )
 
     @property
     def failure(self) -> str:
@@ -27,12 +31,17 @@ class Outcome(NamedTuple):
 
 
 class Trials(NamedTuple):
-    """What a function did with each case, and the packages that it called on."""
+    """What a function did with each case, the packages that it called, and any slip in its code."""
 
     outcomes: list[Outcome]
     packages: frozenset[str]
+    slip: str
 
     @classmethod
     def of(cls, reply: Any, cases: int) -> "Trials":
         outcomes = zip(reply["outcomes"], range(cases), strict=True)
-        return cls([Outcome.of(each) for each, _ in outcomes], frozenset(reply["packages"]))
+        return cls(
+            [Outcome.of(each) for each, _ in outcomes],
+            frozenset(reply["packages"]),
+            str(reply.get("slip", "")),
+        )

@@ -11,7 +11,7 @@ from evalhelpers.errors import InputError
 
 _ATTEMPT = r".+?_(?P<id>[^_]+)_attempt_(?P<time>\d{4}(-\d\d){5})"
 PREFIXES = {
-    "canvas": re.compile(r"(?P<name>.*?)_((?P<late>LATE|late)_)?(?P<id>\d+)_\d+(?=_)"),
+    "canvas": re.compile(r"(?P<name>[^A-Z]*?)_((?P<late>LATE|late)_)?(?P<id>\d+)_\d+(?=_)"),
     "moodle": re.compile(r"(?P<name>[^_]*)_(?P<id>\d+)_assignsubmission_[a-z]+"),
     "blackboard": re.compile(_ATTEMPT),
 }

@@ -43,9 +43,14 @@ def write_reports(gradebook: Gradebook) -> list[Path]:
     write(course.class_page, page)
     write_csv(course.gradebook, _gradebook_rows(gradebook))
     returned = [
-        path for week in gradebook.weeks_with_marks for path in write_returns(gradebook, week, render)
+        path
+        for week in gradebook.weeks_with_marks
+        for path in write_returns(gradebook, week, render)
     ]
-    for path in {*course.returns.glob("week?_*_marks.csv"), *course.returns.glob("week?_*_feedback.zip")}:
+    for path in {
+        *course.returns.glob("week?_*_marks.csv"),
+        *course.returns.glob("week?_*_feedback.zip"),
+    }:
         if path not in returned:  # It would hold marks that no longer stand.
             path.unlink()
     return returned
@@ -59,14 +64,19 @@ def _number(points: float | None) -> str:
 def _gradebook_rows(gradebook: Gradebook) -> Iterator[list[str]]:
     weeks = gradebook.weeks_with_marks
     problems = dict.fromkeys(
-        (week, line.mark["name"]) for week in weeks for at in gradebook.marked(week) for line in at.lines
+        (week, line.mark["name"])
+        for week in weeks
+        for at in gradebook.marked(week)
+        for line in at.lines
     )
     headings = [f"week {week}: {name}" for week, name in problems]
     yield ["id", "name", *(f"week {week}" for week in weeks), "total", "notes", *headings]
     for student in gradebook.students:
         standings = gradebook.of(student)
         totals = {each.week: each.total for each in standings if each.total is not None}
-        points = {(at.week, line.mark["name"]): line.points for at in standings for line in at.lines}
+        points = {
+            (at.week, line.mark["name"]): line.points for at in standings for line in at.lines
+        }
         notes = [
             f"Week {each.week}: {note}"
             for each in standings

@@ -40,7 +40,10 @@ def write_returns(gradebook: Gradebook, week: int, render: Render) -> list[Path]
         if canvas_id and total is not None:
             marks["canvas"].append([student.name, canvas_id, "", f"{total:g}"])
     headers: dict[str, list[list[object]]] = {
-        "canvas": [["Student", "ID", "Section", f"Week {week}"], ["Points Possible", "", "", out_of]],
+        "canvas": [
+            ["Student", "ID", "Section", f"Week {week}"],
+            ["Points Possible", "", "", out_of],
+        ],
         "moodle": [["Identifier", "Full name", "Grade", "Last modified (grade)"]],
     }
     written = []
@@ -62,7 +65,9 @@ def _latest_address(standing: Standing) -> tuple[Uploader | None, str]:
         number = uploader.prefix.rpartition("_")[2] if uploader else ""
         return file.lower().endswith(".ipynb"), len(number), number
 
-    names = (each.addresses.get(str(standing.week), "") for each in standing.uploads if each.uploaded)
+    names = (
+        each.addresses.get(str(standing.week), "") for each in standing.uploads if each.uploaded
+    )
     latest = max(filter(None, names), key=rank, default="")
     return uploader_of(latest), latest
 

@@ -8,7 +8,6 @@ import ast
 import asyncio
 import base64
 import builtins
-import copy
 import inspect
 import json
 import linecache
@@ -16,14 +15,15 @@ import os
 import pickle
 import sys
 import traceback
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from numbers import Number
 from types import FrameType, ModuleType
 from typing import Any, SupportsFloat
 
-from evalhelpers.coursework.answers import plain
+from evalhelpers.coursework import slips
+from evalhelpers.coursework.answers import with_names
+from evalhelpers.coursework.trials import call
 
 notebook = ModuleType("__main__")
 AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -71,45 +71,57 @@ def run(source: str, number: int) -> None:
 
 
 def value(name: str) -> Any:
-    return plain(vars(notebook).get(name, ...))
+    return as_data(vars(notebook).get(name, ...))
+
+
+def as_data(answer: Any) -> Any:
+    if type(answer).__name__ == "DataFrame":
+        answer = answer.squeeze()  # One row or column becomes a Series, and so keeps its names.
+    return with_names(answer)
 
 
 def trials(name: str, cases: list[str]) -> Any:
     function = vars(notebook).get(name, ...)
     if not callable(function):
-        return {"instead": plain(function)}
+        return {"instead": as_data(function)}
     # A pickle only ever comes in.
-    return attempt(function, [pickle.loads(base64.b64decode(each)) for each in cases])
+    reply = attempt(function, [pickle.loads(base64.b64decode(each)) for each in cases])
+    found = slips.slips_in(function)
+    return reply | {"slip": slips.first_said(found) if found else ""}
 
 
-def attempt(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> dict[str, Any]:
+def attempt(function: Callable[..., Any], cases: Iterable[Any]) -> dict[str, Any]:
     """Each call's outcome, and the packages whose functions ran meanwhile."""
     modules, before = set(), sys.getprofile()
 
     def note(frame: FrameType, event: str, _: Any) -> None:
         if event == "call":
-            modules.add(frame.f_globals.get("__name__"))
+            modules.add(str(frame.f_globals.get("__name__")))
 
-    def call(*case: Any) -> Any:
+    def watched(*case: Any) -> Any:
         sys.setprofile(note)
         try:
             result = function(*case)
         finally:
             sys.setprofile(before)
-        return plain(result)
+        return as_data(result)
 
-    with warnings.catch_warnings(action="ignore"):  # 0/0 in an edge case is part of the problem.
-        outcomes = [outcome(call, *copy.deepcopy(case)) for case in cases]
-    return {"outcomes": outcomes, "packages": list({str(m).split(".")[0] for m in modules})}
+    runs = [call(watched, case) for case in cases]
+    outcomes = [failure(each.error) if each.error else {"value": each.returned} for each in runs]
+    # The key's own functions are in the package too, and are not what `eh` means.
+    packages = {at.split(".")[0] for at in modules if not at.startswith("evalhelpers.coursework")}
+    return {"outcomes": outcomes, "packages": list(packages)}
 
 
-def outcome(function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
-    try:
-        return {"value": function(*arguments)}
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [each.line for each in frames if each.filename.startswith("cell ")]
-        return {"error": type(error).__name__, "text": str(error)[:300], "line": "".join(lines[-1:])}
+def failure(error: BaseException) -> dict[str, Any]:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [each.line or "" for each in frames if each.filename.startswith("cell ")]
+    return {
+        "error": type(error).__name__,
+        "text": str(error)[:300],
+        "line": "".join(lines[-1:]),
+        "advice": slips.explanation(error),
+    }
 
 
 def stand_in(thing: Any) -> Any:
@@ -122,7 +134,7 @@ def stand_in(thing: Any) -> Any:
 
 
 def serve() -> None:
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "w")  # noqa: SIM115
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1):
         os.dup2(nowhere, stream)
@@ -132,7 +144,10 @@ def serve() -> None:
     services: dict[str, Any] = {each.__name__: each for each in (count, run, value, trials)}
     for line in requests:
         service, *arguments = json.loads(line)
-        reply = outcome(services[service], *arguments)
+        try:
+            reply = {"value": services[service](*arguments)}
+        except BaseException as error:
+            reply = failure(error)
         print(json.dumps(reply, default=stand_in, skipkeys=True), file=replies, flush=True)
 
 

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.answers import plain, written
+from evalhelpers.coursework.answers import written
 from evalhelpers.coursework.feedback import Note
 from evalhelpers.coursework.grading import forms
 from evalhelpers.coursework.grading.forms import Form, FormError
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
-from evalhelpers.coursework.grading.runner import attempt
+from evalhelpers.coursework.grading.runner import as_data, attempt
 from evalhelpers.errors import InputError
 
 VERSION = 2
@@ -74,7 +74,7 @@ class Handout:
         """Whether the form of an answer will be accepted, which is not whether it is right."""
         form, answer = Form(*self._entry["forms"][name]), self._notebook.get(name, ...)
         try:
-            remark = _try(answer, form) if form.kind == "function" else _read(plain(answer), form)
+            remark = _try(answer, form) if form.kind == "function" else _read(as_data(answer), form)
         except FormError as error:
             return Note("This form will not be accepted.", str(error))
         if remark is None:
@@ -87,13 +87,15 @@ def _as_given(value: Any) -> Any:
 
 
 def _read(answer: Any, form: Form) -> str | None:
-    if Outcome(answer).blank or answer == [...] * len(form.parts or [0]):
+    if Outcome(answer).blank:
         return None
     if form.kind == "text":
         return f"It has {len(forms.read_text(answer).split())} words. Your instructor will read it."
     if form.kind == "letter":
         return f"It is read as `{forms.read_letter(answer, form)}`, which may or may not be right."
     values = forms.read_parts(answer, form)
+    if form.numbers and None in values:
+        raise FormError(f"`{form.parts[values.index(None)]}` is not a number. The rest will count.")
     read = written(dict(zip(form.parts, values, strict=True)) if form.parts else values[0])
     short = any(isinstance(each, float) and each == float(f"{each:.2g}") for each in values)
     warning = " A number with fewer than three significant figures must be exact." * short
@@ -113,11 +115,13 @@ def _try(function: Any, form: Form) -> str | None:
     if outcome.blank:
         return None
     if outcome.error:
-        raise FormError(f"{given} it {outcome.failure}.")
+        raise FormError(f"{given} it {outcome.failure}. {outcome.advice}")
     if banned := forms.forbidden(trials.packages, form):
         raise FormError(f"It calls {' and '.join(banned)}, and must do without.")
     if lacking := forms.unused(trials.packages, form):
         raise FormError(f"It does not call {lacking[0]}, which this problem asks for.")
     values = forms.read_parts(outcome.value, form)
     result = written(values if form.parts else values[0])
-    return f"{given} it gives `{result}`, and should give `{written(expected)}`. Marking tries more."
+    return (
+        f"{given} it gives `{result}`, and should give `{written(expected)}`. Marking tries more."
+    )

@@ -29,7 +29,7 @@ class UploadResult(NamedTuple):
     weeks among whose submissions it has come, and `addresses` the platform's file name in each.
     `uploaded` says that the export named the student, and not only the notebook. `data_of` is the
     classmate whose data it holds. `late` is the platform's word and `sent` the time, if known.
-    `doubts` are notes for the instructor alone.
+    `doubts` are for the instructor alone, as are the `missing` packages that may have cost points.
     """
 
     digest: str
@@ -46,6 +46,7 @@ class UploadResult(NamedTuple):
     sent: str = ""
     addresses: Mapping[str, str] = {}
     doubts: Sequence[str] = ()
+    missing: Sequence[str] = ()
 
     @property
     def name(self) -> str:

@@ -50,7 +50,6 @@ def find_uploads(source: Path, ours: Collection[Path]) -> Iterator[Upload]:
     walk = os.walk(source, onerror=refused.append) if source.is_dir() else []
     paths = [Path(at, name) for at, folders, files in walk for name in folders + files]
     for path in sorted(paths if source.is_dir() else [source]):
-        # What the export itself is called says nothing of any upload.
         name = path.relative_to(source if source.is_dir() else source.parent).as_posix()
         if _is_clutter(name) or ours & {path, *path.parents}:
             continue
@@ -60,7 +59,10 @@ def find_uploads(source: Path, ours: Collection[Path]) -> Iterator[Upload]:
             try:
                 with path.open("rb") as file:
                     saved = datetime.fromtimestamp(path.stat().st_mtime)
-                    yield from _Reader().read(name, file, saved, depth=0)
+                    for found in _Reader().read(name, file, saved, depth=0):
+                        # What the export itself is called says nothing of who uploaded what.
+                        outer = f"{name}/" if path == source else ""
+                        yield found._replace(file=found.file.removeprefix(outer))
             except OSError as error:
                 yield _faulty(name, f"It cannot be read ({error.strerror}).")
     for refusal in refused:
@@ -73,7 +75,9 @@ class _Reader:
     def __init__(self) -> None:
         self._bytes = self._members = 0
 
-    def read(self, name: str, file: IO[bytes], saved: datetime | None, depth: int) -> Iterator[Upload]:
+    def read(
+        self, name: str, file: IO[bytes], saved: datetime | None, depth: int
+    ) -> Iterator[Upload]:
         content = file.read(MOST_NOTEBOOK_BYTES + 1)
         if not content.startswith(ZIP_START) or name.lower().endswith(ZIPPED_DOCUMENTS):
             self._bytes += len(content)

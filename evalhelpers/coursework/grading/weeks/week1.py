@@ -357,9 +357,21 @@ def problems(area: Any, rent: Any, quoted: Any, lam: int, costs: Any) -> list[Pr
     return [
         Problem(FLAW, lesson=2, points=1),
         Problem(ROWS, lesson=2, points=2, slips=["rounds the rows down"]),
-        Problem(_two_costs(area, rent, lam), lesson=3, points=2, parts=["J_train", "J_test"], slips=["omits the half"]),
+        Problem(
+            _two_costs(area, rent, lam),
+            lesson=3,
+            points=2,
+            parts=["J_train", "J_test"],
+            slips=["omits the half"],
+        ),
         Problem(_next_step(*costs), lesson=3, points=1),
-        Problem(_one_bad_miss(rent, quoted), lesson=3, points=2, parts=["all", "without"], slips=["gives MSE for RMSE"]),
+        Problem(
+            _one_bad_miss(rent, quoted),
+            lesson=3,
+            points=2,
+            parts=["all", "without"],
+            slips=["gives MSE for RMSE"],
+        ),
         Problem(GAIN, lesson=3, points=2, slips=["gives the share that remains"]),
     ]
 

@@ -297,7 +297,11 @@ def class_scores(actual: Any, said: Any, positive: str) -> Any:
 
 
 def _labels() -> Iterator[tuple[Any, Any, str]]:
-    yield np.array(["ill", "ill", "ill", "well", "well"]), np.array(["ill", "well", "well", "ill", "well"]), "ill"
+    yield (
+        np.array(["ill", "ill", "ill", "well", "well"]),
+        np.array(["ill", "well", "well", "ill", "well"]),
+        "ill",
+    )
     random = np.random.default_rng(0)
     for classes in (["spam", "ham"], ["cracked", "sound"], ["yes", "no"], ["fraud", "honest"]):
         counts = [random.integers(4, 12), random.integers(5, 9), random.integers(1, 4), 20]
@@ -326,7 +330,9 @@ CLASS_SCORES = Function(
         ),
         Mistake(
             "scores the wrong class",
-            lambda actual, said, positive: class_scores(actual, said, actual[actual != positive][0]),
+            lambda actual, said, positive: class_scores(
+                actual, said, actual[actual != positive][0]
+            ),
             "Those are the other class's scores. `pos_label` names the one to detect.",
         ),
         Mistake("averages over the classes", _macro, "Those are averages over both classes."),
@@ -359,7 +365,12 @@ ADVICE = Written(
 
 def problems(cracked: Any, p: Any, birds: Any, prices: Any) -> list[Problem]:
     return [
-        Problem(_two_measures(cracked, p), lesson=4, points=2, parts=["misclassification_rate", "logistic_loss"]),
+        Problem(
+            _two_measures(cracked, p),
+            lesson=4,
+            points=2,
+            parts=["misclassification_rate", "logistic_loss"],
+        ),
         Problem(_best_threshold(cracked, p), lesson=6, points=2, parts=["threshold", "f_beta"]),
         Problem(BILL, lesson=5, points=1, slips=["uses > at the threshold", "averages the cost"]),
         Problem(_three_birds(birds), lesson=5, points=2, parts=["precision", "recall"]),

@@ -416,7 +416,13 @@ ADVICE = Written(
 
 def problems(dose: Any, growth: Any, truth: Any, refits: Any, curves: Any) -> list[Problem]:
     return [
-        Problem(_error_budget(truth, refits), lesson=7, points=2, parts=["single", "average"], slips=["does not square the noise"]),
+        Problem(
+            _error_budget(truth, refits),
+            lesson=7,
+            points=2,
+            parts=["single", "average"],
+            slips=["does not square the noise"],
+        ),
         Problem(_spend_the_month(*curves), lesson=7, points=1),
         Problem(YEARS, lesson=8, points=2, slips=["pools the folds"]),
         Problem(NEAR_BEST, lesson=8, points=2),

@@ -131,11 +131,11 @@ def _cheapest_threshold(failed: Any, p: Any, breakdown: int) -> Value:
         name="cheapest-threshold",
         title="the cheapest threshold",
         section="Choose on validation rows",
-        question="`failed` is 1 for each of 120 pumps that failed, and `p` is a model's probability "
-        "of that. The first 70 are the validation set and the rest are the test set. A pump is "
-        "serviced if `p` is at or above a threshold. A false negative costs `breakdown` dollars and "
-        "a false positive 40. Choose among the thresholds 0.05, 0.1, 0.2, 0.3 and 0.5 (the lowest, "
-        "in a tie). Give your choice, and the total cost that you would report for it.",
+        question="Of 120 pumps, `failed` is 1 for those that failed, and `p` is a model's "
+        "probability of that. The first 70 are the validation set and the rest are the test set. "
+        "A pump is serviced if `p` is at or above a threshold. A false negative costs `breakdown` "
+        "dollars and a false positive 40. Choose among the thresholds 0.05, 0.1, 0.2, 0.3 and 0.5 "
+        "(the lowest, in a tie). Give your choice, and the total cost that you would report.",
         reference=reference,
         mistakes=[
             Mistake(
@@ -181,7 +181,7 @@ def _sure_pumps(failed: Any, p: Any) -> Value:
             Mistake(
                 "scores labels, not probabilities",
                 lambda: [np.mean((p >= 0.5) != failed), reference()[1]],
-                "Your first number is the misclassification rate. The Brier score takes `p` itself.",
+                "Your first number is the misclassification rate. Brier's takes `p` itself.",
             ),
             Mistake(
                 "does not square the errors",
@@ -219,7 +219,7 @@ def _recall_range(failed: Any, p: Any) -> Value:
             Mistake(
                 "counts all the rows",
                 lambda: wilson(found.mean(), 120),
-                "Your interval is too narrow. Recall is a share of the pumps that failed, not of 120.",
+                "Your interval is too narrow. Recall is a share of the failed pumps, not of 120.",
             ),
             Mistake(
                 "swaps precision and recall",
@@ -360,9 +360,14 @@ ADVICE = Written(
 
 def problems(failed: Any, p: Any, breakdown: int, lead: Any) -> list[Problem]:
     return [
-        Problem(BEST_RECALL, lesson=10, points=2, slips=["uses < at the limit"], scikit_learn=False),
         Problem(
-            _cheapest_threshold(failed, p, breakdown), lesson=10, points=2, parts=["threshold", "cost"]
+            BEST_RECALL, lesson=10, points=2, slips=["uses < at the limit"], scikit_learn=False
+        ),
+        Problem(
+            _cheapest_threshold(failed, p, breakdown),
+            lesson=10,
+            points=2,
+            parts=["threshold", "cost"],
         ),
         Problem(_sure_pumps(failed, p), lesson=11, points=2, parts=["brier", "gap"]),
         Problem(_recall_range(failed, p), lesson=12, points=2, parts=["low", "high"]),
