@@ -1,6 +1,7 @@
 import csv
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,4 +66,6 @@ class DummyCourse:
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    seeded = SimpleNamespace(token_hex=lambda size: "5e" * size)
+    monkeypatch.setattr("evalhelpers.coursework.grading.folder.secrets", seeded)
     return DummyCourse()

@@ -31,6 +31,7 @@ def in_bill(code):
 SWAPPED = in_bill(
     "said = p >= threshold\nreturn alarm * sum((y == 1) & ~said) + miss * sum((y == 0) & said)"
 )
+NESTED = "best_threshold = eval('[' * 99 + ']' * 99)"
 ACCURACY = "two_measures = [np.mean((p >= 0.5) == cracked), eh.logistic_loss(cracked, p)]"
 AFTER_A_MISSING_IMPORT = """import not_installed as plots, statistics
 from math import log
@@ -53,7 +54,7 @@ CLASS = [
     ({"answer-1": AFTER_A_MISSING_IMPORT}, 10, "No module named"),
     ({"answer-1": "import not_installed\ntwo_measures = not_installed.both(p)"}, 8, "No module"),
     ({"answer-1": f"%%time\ndisplay(p)\n{ACCURACY}", "extra": "!echo hello"}, 9, ""),
-    ({"answer-4": "three_birds = list(range(10**6))"}, 8, "too large"),
+    ({"answer-4": "three_birds = list(range(10**6))", "answer-2": NESTED}, 6, "too large"),
 ]
 
 
@@ -107,7 +108,7 @@ def test_a_mixed_class_gets_the_predicted_marks(course):
     assert "No submission" not in rows[19]["notes"]
     assert rows[0]["name"] == f"'{NAMES[0]}"
     page, first = course.read("class.html"), course.to_decide()
-    assert "<strong>3</strong> swaps the two kinds of mistake" in page
+    assert "<strong>2</strong> swaps the two kinds of mistake" in page
     assert first.count("It imports not_installed") == 1
     assert all(each in first for each in ("nobody.ipynb", "The data are those of =HYPERLINK"))
     links = set(re.findall(r'href="(.*?)"', page))

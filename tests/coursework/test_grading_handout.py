@@ -2,10 +2,10 @@
 
 import base64
 import json
-import lzma
 import re
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import nbformat
@@ -41,7 +41,7 @@ def test_one_file_shows_no_name_id_or_answer(course, posted):
     nbformat.validate(notebook := nbformat.read(posted, as_version=4))
     assert {cell.cell_type for cell in notebook.cells} == {"markdown", "code"}  # Colab has no raw.
     packed = notebook.cells[2].source.split('"""')[1]
-    everything = posted.read_text("utf-8") + lzma.decompress(base64.b64decode(packed)).decode()
+    everything = posted.read_text("utf-8") + zlib.decompress(base64.b64decode(packed)).decode()
     secret = json.loads(course.read("instructor/course.json"))["secret"]
     hidden = ["s7001234", "s7005678", "Ngata", "Royston", "example.org", "nbgrader", "1 point:"]
     codes = [paper["code"] for paper in papers(course).values()]

@@ -27,8 +27,8 @@ def read(tmp_path):
         "Student,ID,SIS User ID\n    Points Possible,,\nZoë Ng,1,007\nAl Roy,2,b2\n",
         "Student,ID,SIS User ID,SIS Login ID,Section\n,,,,,\nZoë Ng,1,007,z,\nAl Roy,2,,b2,\n"
         '"Student, Test",3,,4f,',
-        "First Name,Last Name,SID,Email,Role\nZoë,Ng,007,,Student\nJo,Ek,,j@x,TA\nAl,Roy,b2,,Student",
-        "Last Name,First Name,Email Address,Quiz\nDate,,,1 Mar\n,,Points,10\nNg,Zoë,007,\nRoy,Al,b2,",
+        "First Name,Last Name,SID,Email,Role\nZoë,Ng,007,,Student\nJ,E,,j,TA\nAl,Roy,b2,,Student",
+        "Last Name,First Name,Email Address,Quiz\nDate,,,1\n,,Points,10\nNg,Zoë,007,\nRoy,Al,b2,",
         "Identifier,Full name,ID number\nParticipant 4,Zoë Ng,007\nParticipant 5,Al Roy,b2",
         "sep=;\nid;name;note\n007;Zoë Ng;late, twice\nb2;Al Roy\n",
     ],

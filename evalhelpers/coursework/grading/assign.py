@@ -24,8 +24,8 @@ def assign(
     assignments = {week: course.assignment(week) for week in weeks}
     # A late student must get the same problems as the rest.
     earlier = {paper.week: paper for paper in papers.values() if paper.week in weeks}
-    for week, paper in earlier.items():
-        assignments[week].problems(paper)
+    for week, model in earlier.items():
+        assignments[week].problems(model)
     course.save_students(students.values())
     secret, install, changed = course.secret(), course.install(), []
     for week, assignment in assignments.items():
@@ -45,8 +45,7 @@ def assign(
             if apart and not (path := course.handouts / _file_name(student, week)).exists():
                 write(path, personal_notebook(student, paper, problems, install))
                 changed.append(path)
-        if not apart:
-            path = course.handouts / f"week{week}.ipynb"
+        if (path := course.handouts / f"week{week}.ipynb").exists() or not apart:
             text = class_notebook(dealt, by_any_id(students.values()), secret, install)
             if not path.exists() or path.read_text("utf-8") != text:
                 write(path, text)

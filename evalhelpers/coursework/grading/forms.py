@@ -9,6 +9,7 @@ from evalhelpers.coursework.diagnosis import chosen_option
 from evalhelpers.coursework.exercise import Option, lettered
 
 FIGURES = 3
+LONGEST_NAME = 100
 PACKAGES = {"evalhelpers": "`eh`", "sklearn": "scikit-learn"}
 
 
@@ -80,7 +81,8 @@ def _in_order(answer: Any, names: Sequence[str]) -> list[Any]:
 def _by_name(answer: dict[Any, Any], names: Sequence[str]) -> list[Any]:
     if set(answer) == set(names):
         return [answer[name] for name in names]
-    if ordered := in_asked_order(answer, " ".join(names)):
+    answer = {str(key)[:LONGEST_NAME]: value for key, value in answer.items()}
+    if len(answer) == len(names) and (ordered := in_asked_order(answer, " ".join(names))):
         return ordered
     # One name that the question does not use takes the place that the others leave.
     fits = {key: [at for at in names if in_asked_order({key: 0}, at)] for key in answer}

@@ -137,6 +137,7 @@ def _entry(paper: Paper, problems: list[Problem]) -> dict[str, Any]:
 def _setup(label: str, student: str, packed: str, install: str) -> dict[str, Any]:
     if install:
         get = f"subprocess.check_call([sys.executable, *'-m pip install -q'.split(), {install!r}])"
+        get += "\n    importlib.invalidate_caches()"
     else:
         get = 'raise RuntimeError("Install evalhelpers as for the lessons, or choose its kernel.")'
     source = f'''\
@@ -145,7 +146,6 @@ import importlib.util, subprocess, sys
 
 if not importlib.util.find_spec("evalhelpers"):
     {get}
-    importlib.invalidate_caches()
 
 {IMPORTS}from evalhelpers.coursework.grading.sheet import Handout
 

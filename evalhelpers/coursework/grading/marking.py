@@ -4,6 +4,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,12 +82,9 @@ class Marker:
 
     def mark(self, answer: Outcome | Trials) -> Mark:
         try:
-            judged, shown = self._judge(answer), self._shown(answer)
+            return self._recorded(self._judge(answer), self._shown(answer))
         except FormError as error:
-            judged, shown = Judged(0, "wrong", str(error)), self._shown(answer)
-        except RecursionError:
-            judged, shown = Judged(0, "wrong", "It is nested too deeply to be read."), ""
-        return self._recorded(judged, shown)
+            return self._recorded(Judged(0, "wrong", str(error)), self._shown(answer))
 
     def failed(self, text: str) -> Mark:
         return self._recorded(Judged(0, "error", text), "")
@@ -157,7 +155,7 @@ class Marker:
             wrong = plain(mistake.wrong())
             if self._all_close(given, wrong):
                 right = self._right_parts(given, expected, self._close)
-                share = max(np.mean(right), HALF * (mistake.name in self._problem.slips))
+                share = max(fmean(right), HALF * (mistake.name in self._problem.slips))
                 return Judged(
                     share, "mistake", f"{self._credit(right)}{mistake.says}", mistake.name
                 )
@@ -169,7 +167,7 @@ class Marker:
         else:
             shown = written(expected if self._form.parts else expected[0])
             fault = f"On your data the answer is `{shown}`. {exercise.why}"
-        return Judged(np.mean(right), "wrong", f"{self._credit(right)}{fault}")
+        return Judged(fmean(right), "wrong", f"{self._credit(right)}{fault}")
 
     def _function(self, exercise: Function, trials: Trials) -> Judged:
         key, cases = _trials(exercise.reference, exercise.cases), cases_of(exercise.cases)
@@ -195,7 +193,8 @@ class Marker:
             f"{self._trial(exercise, cases[first], trials.outcomes[first], key.outcomes[first])}"
         )
         if trials.slip:  # It can give the same results as a known mistake, and is then the cause.
-            text, mistake = f"{text} {trials.slip}", None
+            said = trials.outcomes[first].advice
+            text, mistake = f"{text.removesuffix(said).strip()} {trials.slip}", None
         if mistake:
             return Judged(share, "mistake", f"{text} {mistake.says}", mistake.name)
         return Judged(share, "error" if trials.outcomes[first].error else "wrong", text)

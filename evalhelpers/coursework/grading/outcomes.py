@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+MOST_DEPTH = 20
+
 
 class Outcome(NamedTuple):
     """A value, or else the name and text of an error, and the student's line that raised it."""
@@ -14,6 +16,8 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, reply: Any) -> "Outcome":
+        if _depth(reply) > MOST_DEPTH:
+            raise ValueError("Judging it would recurse too far.")
         return cls(reply.get("value"), *(str(reply.get(key, "")) for key in cls._fields[1:]))
 
     @property
@@ -45,3 +49,8 @@ class Trials(NamedTuple):
             frozenset(reply["packages"]),
             str(reply.get("slip", "")),
         )
+
+
+def _depth(value: Any) -> int:
+    items = list(value.values()) if isinstance(value, dict) else value
+    return 1 + max(map(_depth, items), default=0) if isinstance(items, list) else 0

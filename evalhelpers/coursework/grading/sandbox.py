@@ -43,12 +43,13 @@ def _options(hidden: Iterable[Path]) -> list[str]:
         *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE),
     ]
     prefixes = [Path(at, name) for at in (sys.base_prefix, sys.prefix) for name in IN_A_PREFIX]
-    wanted = map(Path, [*SYSTEM, *prefixes, *libraries, PACKAGE, DATA.resolve()])
+    wanted = [*map(Path, SYSTEM), *prefixes, *map(Path, libraries), PACKAGE, DATA.resolve()]
     shown = [path for path in dict.fromkeys(wanted) if path.exists()]
     shown = [path for path in shown if set(path.parents).isdisjoint(shown)]
     for path in shown:
         options += ["--ro-bind", str(path), str(path)]
-    other_copies = (Path(at, MARKER.relative_to(PACKAGE.parent)) for at in libraries)
+    installs = [*libraries, *site.getsitepackages([sys.base_prefix])]
+    other_copies = (Path(at, MARKER.relative_to(PACKAGE.parent)) for at in installs)
     for secret in {path.resolve() for path in [MARKER, *other_copies, *hidden] if path.exists()}:
         # A folder can be in sight under several names, as lib is under lib64.
         for path in (at for at in shown if secret.is_relative_to(at.resolve())):

@@ -3,8 +3,8 @@
 import base64
 import hashlib
 import json
-import lzma
 import textwrap
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -27,7 +27,7 @@ def pack(entries: list[Any], places: Mapping[str, int], salt: str) -> str:
     """`places` says which entry each id opens. Nothing of an id is kept but a slow hash."""
     opens = dict(sorted((_hashed(id_, salt), place) for id_, place in places.items()))
     content = json.dumps({"version": VERSION, "salt": salt, "opens": opens, "entries": entries})
-    text = base64.b64encode(lzma.compress(content.encode(), preset=1)).decode()
+    text = base64.b64encode(zlib.compress(content.encode())).decode()
     return "\n".join(textwrap.wrap(text, 4000))
 
 
@@ -51,7 +51,7 @@ class Question:
 class Handout:
     def __init__(self, student_id: object, notebook: dict[str, Any], packed: str) -> None:
         """Put this student's data among the `notebook`'s names."""
-        content = json.loads(lzma.decompress(base64.b64decode(packed)))
+        content = json.loads(zlib.decompress(base64.b64decode(packed)))
         if content["version"] > VERSION:
             raise InputError("This hand-out comes from a newer evalhelpers. Upgrade yours.")
         place = content["opens"].get(_hashed(str(student_id), content["salt"]))

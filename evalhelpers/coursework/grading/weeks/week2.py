@@ -304,7 +304,7 @@ def _labels() -> Iterator[tuple[Any, Any, str]]:
     )
     random = np.random.default_rng(0)
     for classes in (["spam", "ham"], ["cracked", "sound"], ["yes", "no"], ["fraud", "honest"]):
-        counts = [random.integers(4, 12), random.integers(5, 9), random.integers(1, 4), 20]
+        counts = random.integers([4, 5, 1, 15], [12, 9, 4, 25])
         pairs = random.permutation(np.repeat([[0, 0], [0, 1], [1, 0], [1, 1]], counts, axis=0))
         yield np.take(classes, pairs[:, 0]), np.take(classes, pairs[:, 1]), classes[0]
 
