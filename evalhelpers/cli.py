@@ -42,7 +42,12 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
     add("--positive", metavar="CLASS", help="the class to detect")
     add("--groups", metavar="COLUMN", help="hold out whole groups of this column")
     add("--time", metavar="COLUMN", help="hold out the latest rows by this column")
+    add("--shuffle", action="store_true", help="shuffle the rows even if they belong together")
+    add("--baseline", metavar="COLUMN", help="the predictions of the rule that is in use today")
+    add("--threshold", type=float, metavar="P", help="the probability from which to say positive")
     for name, about in (
+        ("--predictions", "predictions made elsewhere, to report on in place of our models"),
+        ("--by", "to score each slice of"),
         ("--drop", "not to be features"),
         ("--keep", "features, though they look like identifiers"),
         ("--text", "categories that look like numbers"),
@@ -56,6 +61,7 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print the figures, and write a page only with -o")
     add("--encoding", default="utf-8", help="the table's (default: utf-8)")
     add("--sheet", help="of a workbook: a name, or a number from 1")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")
     add("--decimal", choices=[".", ","], metavar="MARK", help="if 1.234 is ambiguous")
     add("--day-first", action="store_true", default=None, help="if 01/02/2024 is in February")
     add("--month-first", action="store_false", dest="day_first", help="if it is in January")

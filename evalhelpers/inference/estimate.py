@@ -2,11 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar, NamedTuple, Self
+
+from scipy import optimize
 
 from evalhelpers.inference.formulas import critical, two_sided
-from evalhelpers.inference.units import Units
+from evalhelpers.inference.units import Units, UnsoundError
 from evalhelpers.inputs.vectors import Array, Floats
+
+BLOCKS_TO_A_SPELL = 4  # How long a run of luck is taken to last, where the rows cannot show it.
+SMALLEST_P = 1e-12
 
 
 class Request(NamedTuple):
@@ -21,6 +28,9 @@ class Uncertainty(NamedTuple):
     method: str
     p_value: float = math.nan
 
+    def __neg__(self) -> "Uncertainty":
+        return self._replace(low=-self.high, high=-self.low)
+
     def agreeing(self, gap: float, level: float) -> "Uncertainty":
         """Where the interval and the test come from different formulas, the test rules on 0."""
         if self.p_value >= 1 - level:
@@ -34,13 +44,64 @@ class Estimate(ABC):
     """Either method raises `UnsoundError` where it has no answer that can be trusted."""
 
     value: float
+    has_quick_interval: ClassVar[bool] = True
 
     @abstractmethod
     def interval(self, request: Request) -> Uncertainty: ...
 
-    @abstractmethod
+    def fixed(self) -> bool:
+        """Whether any rows would give this score, as constant scores give an AUC of 0.5."""
+        return False
+
     def minus(self, other: Self, request: Request) -> Uncertainty:
         """An interval and a p-value for the gap to another model's score on the same rows."""
+        if self.fixed() != other.fixed():
+            return (
+                self.beyond(other.value, request) if other.fixed() else -other.minus(self, request)
+            )
+        found = self.paired(other, request)
+        if self.fixed() or not self.has_quick_interval:
+            return found
+        try:
+            a, b = self.interval(request), other.interval(request)
+        except UnsoundError:
+            return found
+        # A gap cannot pass the best case for one model less the worst case for the other.
+        low, high = max(found.low, a.low - b.high), min(found.high, a.high - b.low)
+        if found.p_value >= 1 - request.level and not low <= 0 <= high:
+            found = found._replace(p_value=_level_reaching(partial(_overlap, self, other, request)))
+        return found._replace(low=low, high=high).agreeing(self.value - other.value, request.level)
+
+    def paired(self, other: Self, request: Request) -> Uncertainty:
+        """The gap between two scores that both depend on the luck of the rows."""
+        raise UnsoundError("There is no method that compares two of these scores.")
+
+    def beyond(self, mark: float, request: Request) -> Uncertainty:
+        """The gap to a known number. The p-value is 1 − the level that just reaches it."""
+
+        def holds(level: float) -> bool:
+            low, high, *_ = self.interval(request._replace(level=level))
+            return min(low, self.value) <= mark <= max(high, self.value)
+
+        low, high, method, _ = self.interval(request)
+        return Uncertainty(low - mark, high - mark, method, _level_reaching(holds))
+
+
+def _overlap(a: Estimate, b: Estimate, request: Request, level: float) -> bool:
+    first, second = (each.interval(request._replace(level=level)) for each in (a, b))
+    return first.low <= second.high and second.low <= first.high
+
+
+def _level_reaching(holds: Callable[[float], bool]) -> float:
+    """A p-value: 1 − the lowest level at which intervals are wide enough for something to hold."""
+
+    def side(log_p: float) -> int:
+        return 1 if holds(1 - math.exp(log_p)) else -1
+
+    least, most = math.log(SMALLEST_P), math.log(0.999)
+    if side(least) == side(most):
+        return 1.0 if side(most) > 0 else SMALLEST_P
+    return math.exp(optimize.bisect(side, least, most, xtol=1e-6))
 
 
 class ClosedForm(Estimate):
@@ -67,12 +128,13 @@ class ClosedForm(Estimate):
         tied, freedom = units.variance(influence, deciding)
         if extreme or not influence.any():
             # Nothing shows whether mistakes come singly or a unit at a time, so assume the worse.
-            inflation = deciding.sum() / units.effective(deciding)
+            spells = units.effective(deciding) / (BLOCKS_TO_A_SPELL if units.in_time else 1)
+            inflation = deciding.sum() / spells
         else:
             inflation = tied / (influence @ influence)
         return max(1, float(inflation)), critical(request.level, freedom)
 
-    def minus(self, other: Self, request: Request) -> Uncertainty:
+    def paired(self, other: Self, request: Request) -> Uncertainty:
         variance, freedom = self.paired_variance(other, request.units)
         # One imagined disagreement each way keeps a few real ones from looking like certainty.
         variance += self.grain() ** 2 + other.grain() ** 2
