@@ -44,17 +44,21 @@ def _options(hidden: Iterable[Path]) -> list[str]:
     ]
     prefixes = [Path(at, name) for at in (sys.base_prefix, sys.prefix) for name in IN_A_PREFIX]
     wanted = [*map(Path, SYSTEM), *prefixes, *map(Path, libraries), PACKAGE, DATA.resolve()]
-    shown = [path for path in dict.fromkeys(wanted) if path.exists()]
-    shown = [path for path in shown if set(path.parents).isdisjoint(shown)]
+    shown = _outermost(wanted)
     for path in shown:
         options += ["--ro-bind", str(path), str(path)]
     installs = [*libraries, *site.getsitepackages([sys.base_prefix])]
     other_copies = (Path(at, MARKER.relative_to(PACKAGE.parent)) for at in installs)
-    for secret in {path.resolve() for path in [MARKER, *other_copies, *hidden] if path.exists()}:
+    for secret in _outermost(path.resolve() for path in [MARKER, *other_copies, *hidden]):
         # A folder can be in sight under several names, as lib is under lib64.
         for path in (at for at in shown if secret.is_relative_to(at.resolve())):
             options += _covering(path / secret.relative_to(path.resolve()))
     return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    found = {path for path in paths if path.exists()}
+    return sorted(path for path in found if found.isdisjoint(path.parents))
 
 
 def _covering(path: Path) -> list[str]:

@@ -289,14 +289,15 @@ def _tables() -> Iterator[tuple[Any, Any, int]]:
 
 def _slipped(*, fit_on_all: bool = False, swap: bool = False, size: float = 0.3) -> Any:
     def wrong(X: Any, y: Any, seed: int) -> Any:
+        from sklearn.linear_model import LinearRegression
         from sklearn.metrics import r2_score
         from sklearn.model_selection import train_test_split
 
         train, test = train_test_split(np.arange(len(y)), test_size=size, random_state=seed)
         rows = slice(None) if fit_on_all else train
-        f = eh.polynomial_regression(1).fit(X[rows], y[rows]).predict(X)
+        f = LinearRegression().fit(X[rows], y[rows]).predict(X)
         r2 = r2_score(f[test], y[test]) if swap else r2_score(y[test], f[test])
-        return [eh.mae(y[train], f[train]), eh.mae(y[test], f[test]), r2]
+        return [np.mean(abs(f - y)[train]), np.mean(abs(f - y)[test]), r2]
 
     return wrong
 
