@@ -167,6 +167,25 @@ def test_a_mixed_class_goes_from_a_moodle_roster_to_importable_marks(course, cap
     assert "this assignment's worksheet" in capsys.readouterr().err
 
 
+def test_an_old_week_sent_along_with_this_one_replaces_nothing(course, capsys):
+    Path("roster.csv").write_text(CANVAS_ROSTER, "utf-8")
+    for week in (1, 2):
+        course.run(f"assign roster.csv --week {week}")
+    Path("downloads").mkdir()
+    export("downloads/1.zip", {"ngzoë_501_1_a.ipynb": course.notebook("1001", week=1, answers=[1])})
+    second = {
+        f"x_50{n}_{n + 1}_a.ipynb": course.notebook(f"100{n}", answers=[3]) for n in (1, 2, 3)
+    }
+    improved = course.notebook("1001", week=1, answers=[1, 2])
+    export("downloads/2.zip", second | {"ngzoë_501_9_b.ipynb": improved})
+    assert course.run("grade downloads/2.zip --week 1") == 1
+    assert "is of week 2, not 1" in capsys.readouterr().err
+    assert course.run("grade downloads") == 0
+    row = course.gradebook()["1001"]
+    assert (row["week 1"], row["week 2"]) == ("1", "1")
+    assert "not counted: it scores 3" in row["notes"]
+
+
 def test_with_a_plain_roster_an_uploader_is_known_by_name_and_receipts_are_ignored(course):
     Path("roster.csv").write_text("id,name\nzng,Zoë Ng\naroy,Al Roy\nlli,Lin Li\n", "utf-8")
     course.run("assign roster.csv --week 2")

@@ -73,9 +73,9 @@ def test_another_id_column_enrols_nobody_twice(course, capsys):
     }.items():
         assert assign(text) == 1
         assert cause in capsys.readouterr().err
-    assert assign("id,name\n04,Bo Oh") == 0
+    assert assign("id,name,email\n04,Bo Oh,none") == assign("id,name,email\n05,Cy,none") == 0
     course.run("marks")
-    assert list(course.gradebook()) == ["01", "02", "03", "d@x", "04"]
+    assert list(course.gradebook()) == ["01", "02", "03", "d@x", "04", "05"]
 
 
 def test_a_list_of_ids_alone_is_a_roster(read):

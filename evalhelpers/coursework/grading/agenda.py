@@ -48,7 +48,8 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
         if result.week != standing.week or not result.marks:
             open_question = standing.counted is None
         else:
-            open_question = bool(doubts) or standing.is_late(result)
+            counts_though_stray = result.stray and result is standing.counted
+            open_question = bool(doubts) or standing.is_late(result) or counts_though_stray
         if open_question:
             text = " ".join([*standing.remarks(result), *doubts])
             yield Matter(standing.week, text, [(standing.student, result)])

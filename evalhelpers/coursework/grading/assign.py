@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from evalhelpers.coursework.grading.assignment import Paper
 from evalhelpers.coursework.grading.enrolment import enrol
-from evalhelpers.coursework.grading.folder import DECISION_COLUMNS, CourseFolder, write, write_csv
+from evalhelpers.coursework.grading.folder import CourseFolder, write, write_csv
 from evalhelpers.coursework.grading.handout import class_notebook, personal_notebook
 from evalhelpers.coursework.grading.roster import Student, by_any_id
 from evalhelpers.progress_bar import DELAY_SECONDS
@@ -51,8 +51,7 @@ def assign(
                 write(path, text)
                 changed.append(path)
     _list_personal_files(course, papers.values())
-    if not course.decisions.exists():
-        write_csv(course.decisions, [[*DECISION_COLUMNS, "answer"]])  # As on the class page.
+    course.begin_decisions()
     return changed
 
 

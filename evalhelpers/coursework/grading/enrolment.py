@@ -35,6 +35,9 @@ def _earlier(student: Student, known: list[Student], roster: list[Student]) -> S
     for each in known:
         namesake = not each.name or not student.name or letters(each.name) == letters(student.name)
         same_id = each.id.casefold() == student.id.casefold()
+        differ = any(each.ids.get(at, id_).casefold() != id_ for at, id_ in _pairs(student))
+        if differ and not namesake and not same_id:
+            continue
         likeness[each] += 2 * len(pairs & _pairs(each))
         likeness[each] += namesake and each.id.casefold() in values
         likeness[each] += same_id and student.ids.keys().isdisjoint(each.ids)

@@ -65,6 +65,10 @@ class CourseFolder:
         write(self.instructor / ".gitignore", "*\n")
         _store(self._course, {"secret": secrets.token_hex(32), "students": [], **ADDED_TO_COURSE})
 
+    def begin_decisions(self) -> None:
+        if not self.decisions.exists():  # With the columns of the class page's written answers.
+            write_csv(self.decisions, [[*DECISION_COLUMNS, "answer"]])
+
     def secret(self) -> str:
         return str(self._settings()["secret"])
 

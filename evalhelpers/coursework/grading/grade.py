@@ -2,8 +2,8 @@
 
 import hashlib
 import threading
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
 from importlib.metadata import version
@@ -22,6 +22,8 @@ from evalhelpers.coursework.grading.sandbox import confinement
 from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.coursework.grading.uploads import Upload, find_uploads, read_upload
 from evalhelpers.errors import InputError
+
+Found = tuple[Upload, UploadResult]
 
 
 class Graded(NamedTuple):
@@ -51,18 +53,17 @@ class Grader:
         participants = read_worksheet(worksheet) if worksheet else {}
         owners = Owners(self._course, participants)
         found = [(each, owners.identify(each)) for each in self._uploads(source, worksheet)]
-        handed_in = {(result.student, result.week) for _, result in found if result.week}
-        usual = week or _usual_week(handed_in)
+        usual = _usual_week([result for _, result in found])
+        senders = {result.student for _, result in found if result.week == usual}
+        if week and usual not in (0, week) and len(senders) > 2:
+            raise InputError(f"Most of {source} is of week {usual}, not {week}. Correct --week.")
+        usual = week or usual
         if usual and (maximum := next((each.maximum for each in participants.values()), None)):
             self._course.change_terms(usual, maximum=maximum)
         results = {result.name: result for result in self._course.results()}
         waiting: dict[str, Waiting] = {}
         kept = set()
-        for upload, seen in sorted(found, key=lambda each: not each[1].uploaded):
-            instead = usual and (week or (seen.student, usual) not in handed_in or not seen.week)
-            sent_for = usual if instead else seen.week
-            address = {str(sent_for): upload.file} if uploader_of(upload.file) else {}
-            seen = seen._replace(sent_for=[sent_for] * bool(sent_for), addresses=address)
+        for upload, seen in sorted(_with_weeks(found, week), key=lambda at: not at[1].uploaded):
             earlier = _earlier(seen, results.values())
             result = _merged(seen, earlier) if earlier else seen
             results.pop(earlier.name if earlier else "", None)
@@ -150,8 +151,26 @@ class Grader:
         return failed
 
 
-def _usual_week(handed_in: set[tuple[str, int]]) -> int:
-    """The week that most of the export is of, if there is one."""
+def _with_weeks(found: list[Found], week: int | None) -> Iterator[Found]:
+    """Add the week that each was sent for. All of one platform's download is sent for one week."""
+    downloads: dict[str | None, list[Found]] = defaultdict(list)
+    for upload, seen in found:
+        uploader = uploader_of(upload.file)
+        downloads[uploader and upload.file.partition(uploader.prefix)[0]].append((upload, seen))
+    for folder, members in downloads.items():
+        usual = week or _usual_week([seen for _, seen in members])
+        sent_it = {seen.student for _, seen in members if seen.week == usual}
+        for upload, seen in members:
+            # A plain folder may well hold several weeks of one student's.
+            besides = not week and folder is None and seen.student in sent_it
+            sent_for = (seen.week or usual) if besides else (usual or seen.week)
+            address = {} if folder is None else {str(sent_for): upload.file}
+            yield upload, seen._replace(sent_for=[sent_for] * bool(sent_for), addresses=address)
+
+
+def _usual_week(results: list[UploadResult]) -> int:
+    """The week that most of them are of, or 0."""
+    handed_in = {(each.student, each.week) for each in results if each.week}
     counts = Counter(week for _, week in handed_in)
     return next((week for week, count in counts.items() if count > len(handed_in) / 2), 0)
 

@@ -17,6 +17,7 @@ from evalhelpers.coursework.grading.uploads import read_upload
 def write_reports(gradebook: Gradebook) -> list[Path]:
     """Returns the files that are for a platform."""
     course = gradebook.course
+    course.begin_decisions()
     pages = Environment(
         loader=PackageLoader(str(__package__)), autoescape=True, undefined=StrictUndefined
     )
