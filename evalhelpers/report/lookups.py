@@ -12,7 +12,8 @@ import pandas as pd
 from evalhelpers.errors import collecting_reasons
 from evalhelpers.inputs.labels import Labels, labels
 from evalhelpers.inputs.vectors import Array, Floats, Indices
-from evalhelpers.leaks.target_leakage import binned
+from evalhelpers.leaks.related_rows import crossed
+from evalhelpers.leaks.target_leakage import MOST_UNBINNED, binned
 from evalhelpers.predictions.answers import Answers
 from evalhelpers.predictions.class_scores import ClassScores
 from evalhelpers.predictions.scoring import Scorer
@@ -49,16 +50,13 @@ class Lookups:
 
     def best(self) -> Iterator[Rule]:
         """The best lookup table and, in time order, the best last value and last season."""
-        single = dict(self._cells())
-        if single:
-            first = self._best([Rule(name, cell) for name, cell in single.items()])
-            pairs = [
-                Rule(f"{first.name} and {name}", _crossed(first.cell, cell))
-                for name, cell in single.items()
-                if name != first.name
-            ]
-            table = self._best([first, *pairs])
-            yield table._replace(name=f"a lookup table on {table.name}")
+        single, ranged = dict(self._cells()), self._ranged()
+        tables = [self._table(single)] if single else []
+        # Ranges of a measurement can stand in for the season, so categories alone get a try too.
+        whole = {name: single[name] for name in single if name not in ranged}
+        if self._time is not None and whole and len(whole) < len(single):
+            tables.append(self._table(whole))
+        yield from {each.name: each for each in tables}.values()
         if self._time is None:
             return
         # Where a moment has several rows, there may be a series for each shop or country.
@@ -68,12 +66,28 @@ class Lookups:
         last = self._best([Rule(each, cell, True) for each, cell in series.items()])
         yield last._replace(name=LAST_VALUE + last.name)
         seasons = [
-            Rule(f"the last season ({name}){last.name}", _crossed(last.cell, cell), True)
+            Rule(f"the last season ({name}){last.name}", crossed(last.cell, cell), True)
             for name, cell in self._seasons()
             if 1 < len(np.unique(cell)) < len(np.unique(self._time)) / 3
         ]
         if seasons:
             yield self._best(seasons)
+
+    def _table(self, cells: dict[str, Indices]) -> Rule:
+        """On the best column, or on that and whichever adds most to it."""
+        first = self._best([Rule(name, cell) for name, cell in cells.items()])
+        pairs = [
+            Rule(f"{first.name} and {name}", crossed(first.cell, cell))
+            for name, cell in cells.items()
+            if name != first.name
+        ]
+        table = self._best([first, *pairs])
+        return table._replace(name=f"a lookup table on {table.name}")
+
+    def _ranged(self) -> set[str]:
+        table, names = self._columns.table, list(self._columns.features)[:MOST_COLUMNS]
+        numbers = (name for name in names if table[name].dtype.kind in "iuf")
+        return {repr(name) for name in numbers if table[name].nunique() > MOST_UNBINNED}
 
     def _cells(self) -> Iterator[tuple[str, Indices]]:
         for name in list(self._columns.features)[:MOST_COLUMNS]:
@@ -86,7 +100,7 @@ class Lookups:
                 yield f"the {word} of {name!r}", cell
 
     def _series(self) -> Iterator[tuple[str, Indices]]:
-        for name in list(self._columns.table)[: 2 * MOST_COLUMNS]:
+        for name in list(self._columns.table.columns)[: 2 * MOST_COLUMNS]:
             if self._columns.table[name].dtype.kind not in "fM":
                 yield (
                     repr(name),
@@ -94,7 +108,7 @@ class Lookups:
                 )
 
     def _seasons(self) -> Iterator[tuple[str, Indices]]:
-        times = pd.Index(self._training.data.time).infer_objects()
+        times = pd.Index(np.asarray(self._training.data.time)).infer_objects()
         if isinstance(times, pd.DatetimeIndex):
             hour = times.hour.to_numpy(np.intp)
             yield "a day", hour
@@ -176,7 +190,3 @@ class Lookups:
             return float(np.nan_to_num(np.mean(scores), nan=-np.inf))
 
         return labelled(max(np.ones(len(shares)), 1 / shares, key=merit), (known, asked))
-
-
-def _crossed(a: Indices, b: Indices) -> Indices:
-    return pd.factorize(a * (b.max() + 1) + b)[0]

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn.base import is_classifier
 
 from evalhelpers.errors import InputError, LeakageWarning, UndefinedMetricWarning
@@ -23,14 +21,15 @@ from evalhelpers.leaks.target_leakage import binned
 from evalhelpers.predictions.table import Predictions
 from evalhelpers.report import baselines, failures, importance
 from evalhelpers.report.columns import Columns, reordered
-from evalhelpers.report.diagnosis import diagnosed
+from evalhelpers.report.diagnosis import diagnosed, drifted
 from evalhelpers.report.evaluation import Evaluation, scored
-from evalhelpers.report.findings import Finding, Section, left_out
+from evalhelpers.report.findings import Finding, left_out
 from evalhelpers.report.lookups import Lookups
+from evalhelpers.report.narrative import candidates_tried, in_words, steps_taken
 from evalhelpers.report.split_choice import as_leak, flattering
 from evalhelpers.report.task import Task
 from evalhelpers.report.training import Plan, Training
-from evalhelpers.results import show, show_settings
+from evalhelpers.results import show
 from evalhelpers.splitting.leak_checks import Leak, Leaks, leaks_in
 from evalhelpers.splitting.parts import Part, rows_of
 
@@ -152,10 +151,12 @@ def _tested(
         look, task, by or _to_slice(weights, columns, test), asked=bool(by)
     )
     best = baselines.hardest(rivals)
-    results = [baselines.against(best, is_best=len(rivals) > 1)]
-    results += [baselines.against(rivals[-1], is_best=False)] * (
+    results = [baselines.against(best, rivals)]
+    results += [baselines.against(rivals[-1])] * (
         extras.baseline is not None and best is not rivals[-1]
     )
+    scores = scored(look, task, training.train.y)
+    results += drifted(training, scores[0].ends)
     results += [Finding("result", text) for _, text in diagnosis.values() if text]
     note = (
         "Each knows only the training rows. The lead is the 95% interval of the paired difference."
@@ -164,11 +165,11 @@ def _tested(
         related + found.found,
         list(dict.fromkeys([*found.checked, *(each.kind for each in related)])),
     )
-    name = _in_words(training)
+    name = in_words(training)
     return Evaluation(
         metric=task.metric,
         look=look,
-        scores=scored(look, task, training.train.y),
+        scores=scores,
         baselines=rivals,
         leaks=leaks,
         alerts=alerts,
@@ -179,11 +180,11 @@ def _tested(
             *slices,
             *failures.by_class(look),
             *failures.worst_rows(look, columns.table.index[test]),
-            *_candidates(training),
+            *candidates_tried(training),
         ],
         left_out=notes,
         name=name,
-        _steps=_steps(training, look, leaks, name, searched=not extras.shuffle),
+        _steps=steps_taken(training, look, leaks, name, searched=not extras.shuffle),
         _diagnosis={topic: verdict for topic, (verdict, _) in diagnosis.items()},
         importance=weights.losses,
         model=model,
@@ -217,7 +218,7 @@ def _about_features(
         rest, task = importance.without(accused, training, columns), training.task
         alerts[-1] = Finding(
             "warning",
-            f"{alerts[-1].text} On the training rows {task.metric.name} is "
+            f"{alerts[-1].text} In cross-validation {task.metric.name} is "
             f"{show(training.cv.mean)}, and {show(rest)} without {listing(accused)}.",
         )
     return alerts
@@ -265,55 +266,3 @@ def _to_slice(weights: importance.Importance, columns: Columns, test: Indices) -
         usable[: COLUMNS_TO_SLICE // 2] + [name for name in usable if not is_ranged[name]] + usable
     )
     return {name: table[name].array for name in list(dict.fromkeys(chosen))[:COLUMNS_TO_SLICE]}
-
-
-def _in_words(training: Training) -> str:
-    plan, search = training.plan, training.search
-    if search and plan.names:
-        return plan.names[search.leaders[0]]
-    last = training.chosen
-    while hasattr(last, "steps"):
-        last = last.steps[-1][1]
-    words = re.findall(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|\d+", type(last).__name__) or ["model"]
-    name = " ".join(word if word.isupper() else word.lower() for word in words)
-    return f"{name} with {show_settings(search.best_params)}" if search else name
-
-
-def _candidates(training: Training) -> list[Section]:
-    if not (search := training.search):
-        return []
-    names = training.plan.names or [show_settings(each) for each in search.candidates]
-    table = pd.DataFrame({search.metric.name: search.means}, index=pd.Index(names, name="model"))
-    table = table.sort_values(search.metric.name, ascending=not search.metric.higher_is_better)
-    note = f"The mean on {search.method} of the training rows, best first."
-    return [Section("The models that were tried", note, table.head(10))]
-
-
-def _steps(
-    training: Training, look: Predictions, leaks: Leaks, name: str, *, searched: bool
-) -> list[str]:
-    parts, search, cv = training.parts, training.search, training.cv
-    metric = training.task.metric.name
-    steps = [
-        f"The rows were {parts.method}: {len(parts.train):,} to train and {len(parts.test):,} to "
-        "test."
-    ]
-    if searched and not training.data._dependence.kind:
-        steps.append(
-            "No identifier, fixed traits, near copies or dates made a shuffle flatter the score."
-        )
-    if look.positive is not None:
-        steps.append(
-            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
-        )
-    steps.append(
-        f"Leak checks: {', '.join(leaks.checked)}. {len(leaks) or 'No certain leak'} found."
-    )
-    if search:
-        steps.append(
-            f"Of {len(search.candidates)} candidates, {name} had the best cross-validated {metric}."
-        )
-        steps += search.summary()[2:]
-    flattered = ", which the choosing flatters" * bool(search)
-    steps.append(f"On {cv.method}, the mean {metric} was {show(cv.mean)}{flattered}.")
-    return [*steps, "The model was refitted on all the training rows, and tested once."]

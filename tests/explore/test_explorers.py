@@ -1,3 +1,4 @@
+import io
 import json
 import re
 from html import unescape
@@ -5,7 +6,9 @@ from html import unescape
 import nbformat
 import numpy as np
 import pytest
-from nbconvert import HTMLExporter
+from IPython.core.formatters import DisplayFormatter
+from nbconvert import HTMLExporter, LatexExporter
+from PIL import Image
 from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score, fbeta_score
@@ -36,11 +39,40 @@ def test_every_position_of_every_control_draws_its_own_frame(name):
     assert explorer.name == name
 
 
+@pytest.mark.parametrize("name", eh.explore.__all__)
+def test_a_frame_in_reused_axes_is_the_one_that_matplotlib_draws_afresh(name):
+    explorer, random = getattr(eh.explore, name)(), np.random.default_rng(0)
+    first = explorer.frame().picture
+    first.png()
+    for _ in range(4):
+        places = [random.integers(len(each.values)) for each in explorer.controls.values()]
+        chosen = zip(explorer.controls.items(), places, strict=True)
+        fresh = explorer.frame(**{key: each.values[n] for (key, each), n in chosen}).picture
+        fresh.keep_layout_of(first)
+        png, alt = explorer.render(places)
+        fresh.savefig(file := io.BytesIO(), format="png", dpi="figure")
+        files = io.BytesIO(png), file
+        ours, theirs = (np.array(Image.open(each).convert("RGB"), int) for each in files)
+        assert np.abs(ours - theirs).max() <= 2
+        assert alt == fresh.alt
+
+
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
 def test_a_converted_lesson_has_its_live_figure_as_a_picture(lesson):
     page, _ = HTMLExporter().from_notebook_node(nbformat.read(lesson, as_version=4))
     assert re.search(r'<eh-live data-name="\w+"><img alt="[^"]{40,}"', page)
     assert "application/vnd.jupyter.widget" not in page
+
+
+def test_the_starting_picture_survives_export_through_latex():
+    data, metadata = DisplayFormatter().format(eh.explore.prevalence())
+    output = nbformat.v4.new_output("display_data", data, metadata=metadata)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
+    latex, resources = LatexExporter().from_notebook_node(notebook)
+    ((name, png),) = resources["outputs"].items()
+    assert name in latex
+    assert Image.open(io.BytesIO(png)).size == (1080, 468)
+    assert data["text/html"].startswith("<eh-live")
 
 
 def test_degree_on_your_own_data(quantities):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.coursework.answers import written
-from evalhelpers.coursework.exercise import Choice, Function, Value
+from evalhelpers.coursework.exercise import Function, Value
 from evalhelpers.coursework.grading.assignment import Paper, derived
 from evalhelpers.coursework.grading.forms import PACKAGES
 from evalhelpers.coursework.grading.marking import form_of
@@ -201,9 +201,8 @@ def _literal(value: Any) -> str:
 
 def _blank(problem: Problem) -> str:
     if isinstance(problem.exercise, Function):
-        return problem.exercise.cell().rpartition("\n")[0].strip()
-    blanks = {Written: '"""..."""', Choice: '"..."'}
-    return f"{problem.variable} = {blanks.get(type(problem.exercise), '...')}"
+        return problem.exercise.answer()
+    return f"{problem.variable} = {problem.exercise.blank}"
 
 
 def _explanation(problem: Problem) -> str:

@@ -14,6 +14,7 @@ class Written(Exercise):
     """A few sentences, which the instructor marks by `rubric`. `why` is a model answer."""
 
     rubric: Sequence[str]
+    blank = '"""..."""'
 
     def code(self) -> str:
         return f'"""{self.why}"""'

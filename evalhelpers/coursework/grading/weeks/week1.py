@@ -305,7 +305,7 @@ def _slipped(*, fit_on_all: bool = False, swap: bool = False, size: float = 0.3)
 HELD_OUT = Function(
     name="held-out-scores",
     title="split, fit and score",
-    section="Better than nothing?",
+    section="In plain scikit-learn",
     question="Hold out 30% of the rows with `train_test_split(X, y, ...)`, passing `seed` as its "
     "`random_state`. Fit a `LinearRegression`. Return its MAE on the training set, its MAE on the "
     "test set, and its R² on the test set.",

@@ -227,7 +227,7 @@ def _three_birds(birds: Any) -> Value:
     return Value(
         name="three-birds",
         title="someone else's matrix",
-        section="Check the labels on the axes",
+        section="In plain scikit-learn",
         question="`birds` is the confusion matrix of a birdsong app, for sparrow, robin and wren "
         "in that order. Its makers give a row to each answer of the app, and a column to each "
         "bird that was really singing. Give the precision for wrens and the macro average of "
@@ -316,7 +316,7 @@ def _macro(actual: Any, said: Any, _: str) -> Any:
 CLASS_SCORES = Function(
     name="class-scores",
     title="scores for a named class",
-    section="One number from two",
+    section="In scikit-learn",
     question="`actual` and `said` hold the true and the predicted labels of two classes, as words. "
     "Return the precision, the recall and the F1 of the class called `positive`, using "
     "`sklearn.metrics`.",

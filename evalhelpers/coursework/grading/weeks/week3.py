@@ -116,7 +116,7 @@ def _searches() -> Iterator[tuple[Any, float]]:
 NEAR_BEST = Function(
     name="simplest-near-best",
     title="the simplest that will do",
-    section="The mean and the spread",
+    section="The mean and the standard deviation",
     question="`scores` has a row for each candidate, simplest first, and a column for each fold. "
     'They come from scikit-learn\'s `"neg_mean_squared_error"`. Return the position (from 0) of '
     "the simplest candidate whose mean MSE is at most the share `slack` above the best: with a "
@@ -359,7 +359,7 @@ def _slipped(*, scale: str = "inside", shuffle: bool = True) -> Any:
 TUNED = Function(
     name="tuned-ridge",
     title="tune, refit and test",
-    section="Refit the winner, and test it once",
+    section="The same in plain scikit-learn",
     question="`X` and `y` are the training set. Tune a `Ridge` on standardised features, with no "
     "leak between the folds. Try `alpha` = 0.1, 10 and 1000, and choose by MSE on "
     "`KFold(3, shuffle=True, random_state=0)`. Return the best `alpha`, its mean MSE over the "
