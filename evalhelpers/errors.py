@@ -33,7 +33,8 @@ def _is_users(file: str) -> bool:
 def _quoted(frame: traceback.FrameSummary) -> str:
     in_cell = re.search(r"ipykernel_\d+|<ipython-input", frame.filename)
     place = f"line {frame.lineno}" if in_cell else f"{frame.filename}, line {frame.lineno}"
-    return f"----> {place}{f' in {frame.name}' * (frame.name != '<module>')}: {frame.line}"
+    in_function = not frame.name.startswith(("<module>", "<cell line"))  # Colab says the latter.
+    return f"----> {place}{f' in {frame.name}' * in_function}: {frame.line}"
 
 
 class InputError(_Explained, ValueError):

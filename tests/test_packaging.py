@@ -1,10 +1,12 @@
 import os
+import re
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import yaml
+from packaging.requirements import Requirement
 
 import evalhelpers as eh
 
@@ -17,6 +19,14 @@ def test_pip_and_conda_have_the_same_bounds():
     conda += conda.pop()["pip"]
     nbval = [each for each in project["optional-dependencies"]["dev"] if each.startswith("nbval")]
     assert sorted(each for each in conda if ">=" in each) == sorted(project["dependencies"] + nbval)
+
+
+def test_the_bounds_allow_what_colab_has():
+    colab = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "tests/colab.txt").read_text()))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needed = [Requirement(each) for each in project["dependencies"]]
+    there = [each for each in needed if not each.name.startswith("jupyterlab")]
+    assert [str(each) for each in there if colab[each.name] not in each.specifier] == []
 
 
 def test_the_reference_lists_every_public_name():

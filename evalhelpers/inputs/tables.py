@@ -127,6 +127,12 @@ def copy_of(X: Table) -> Table:
     return X.copy() if hasattr(X, "copy") else X
 
 
+def snapshot(X: Table) -> Table:
+    """A table that does not follow later changes to X."""
+    # With nothing to reindex, pandas 3 puts off the copy until either is changed.
+    return X.reindex() if hasattr(X, "iloc") else copy_of(X)
+
+
 def columns(X: Table) -> Iterator[Array]:
     """The columns of a dense table, one at a time."""
     if isinstance(X, pd.DataFrame):

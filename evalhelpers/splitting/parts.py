@@ -13,7 +13,7 @@ from sklearn.base import is_classifier
 from evalhelpers.errors import GoldenRuleError, InputError
 from evalhelpers.inputs.estimators import Model, check_predicts, takes_kernel
 from evalhelpers.inputs.labels import Label, Labels, category_order, in_order, joint_classes, labels
-from evalhelpers.inputs.tables import Table, copy_of, table, take, take_columns
+from evalhelpers.inputs.tables import Table, copy_of, snapshot, table, take, take_columns
 from evalhelpers.inputs.vectors import Array, Floats, Indices, numbers, same_rows, vector
 from evalhelpers.leaks.seen_rows import evidence_of_seeing
 from evalhelpers.metrics.lookup import MetricsLike, resolve_all
@@ -43,7 +43,7 @@ class Part:
 
     def __init__(self, X: Table, y: Any, *, groups: Column = None, time: Column = None) -> None:
         self.X = table(X)
-        self.y = y.copy(deep=False) if isinstance(y, pd.Series) else vector(y, "y")
+        self.y = snapshot(y) if isinstance(y, pd.Series) else vector(y, "y")
         same_rows(X=(X, self.X.shape[0]), y=(y, len(vector(y, "y"))))
         origin = recall(X, y)
         dependence = dependence_of(groups, time, self.X, self.y, origin.dependence)
@@ -151,9 +151,7 @@ class Part:
         return Labels(classes, own.among(classes))
 
     def _source(self) -> Source:
-        # A shallow copy is free, and does not follow later changes to the table.
-        named = self.X.copy(deep=False) if hasattr(self.X, "iloc") else None
-        named = copy_of(self.X) if named is None and hasattr(self.X, "columns") else named
+        named = snapshot(self.X) if hasattr(self.X, "iloc") or hasattr(self.X, "columns") else None
         index = index_of(self.X, self.y) if self._index is None else self._index
         return Source(named, index, len(self), self._origin, np.arange(len(self)))
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.labels import Labels, labels, looks_like_classes
 from evalhelpers.inputs.options import random_seed, row_count, without_sample_weights
-from evalhelpers.inputs.tables import Table, named_column, take
+from evalhelpers.inputs.tables import Table, named_column, snapshot, take
 from evalhelpers.inputs.vectors import Indices, is_number, same_rows, vector
 from evalhelpers.leaks.copies import Copies
 from evalhelpers.predictions.dependence import Column
@@ -92,7 +92,7 @@ def split(
     parts = {name: _part(data, name, chosen) for name, chosen in rows.items()}
     train = rows["train"]
     if hasattr(data.X, "iloc"):
-        data.X = data.X.copy(deep=False)  # It no longer follows the user's changes.
+        data.X = snapshot(data.X)
     return Split(
         parts["train"],
         HeldOutPart(parts["validation"], data.X, train, train) if "validation" in parts else None,

@@ -14,6 +14,7 @@ from evalhelpers.tables.delimited import SPACES
 from evalhelpers.tables.numbers import MARKS
 from evalhelpers.tables.totals import find_totals
 from evalhelpers.tables.values import note_serial_days, values_of
+from evalhelpers.tables.words import text_array
 
 
 def read_table(
@@ -53,7 +54,7 @@ def read_table(
     values = {
         column.name: read[column.name]
         if column.name in read
-        else pd.array([text or None for text in column.texts()], "str")
+        else text_array(column.texts())
         for column in columns
     }
     for name in list(values):

@@ -1,6 +1,7 @@
 """Columns of text."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,14 @@ def words(column: Column, notes: list[str]) -> ExtensionArray | np.ndarray:
         changes = [f"{quoted(old)} as {quoted(new)}" for old, new in respelt.items()]
         more = f" and {len(changes) - 6:,} more spellings likewise" * (len(changes) > 6)
         notes.append(f"In column {column.name!r}, read {', '.join(changes[:6])}{more}.")
-    values = [None if word in missing else respelt.get(word, word) for word in distinct]
-    return pd.array(values, dtype="str").take(codes)
+    values = ["" if word in missing else respelt.get(word, word) for word in distinct]
+    return text_array(values).take(codes)
+
+
+def text_array(texts: Iterable[str]) -> ExtensionArray:
+    """Text in the type that pandas gives it, with "" as missing."""
+    # In pandas 2, pd.array would turn a missing value into the text "nan".
+    return pd.Series([text or np.nan for text in texts], dtype=str).array
 
 
 def _usual_spellings(counts: Counter[str]) -> dict[str, str]:

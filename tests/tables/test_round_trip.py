@@ -61,4 +61,6 @@ def test_a_random_table_in_a_random_dialect_is_read_back(read, seed):
 
     frame = read(content, encoding=encoding.removesuffix("-sig"))
     expected = pd.DataFrame(rows, columns=names, index=pd.Index(lines, name="line"))
+    expected = expected.where(expected.notna())  # pandas 2 keeps None, and counts nanoseconds.
+    expected = expected.astype({name: "datetime64[us]" for name in names if name == "day"})
     pd.testing.assert_frame_equal(frame, expected, check_exact=True)
