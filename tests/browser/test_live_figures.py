@@ -149,8 +149,12 @@ def test_reopening_in_the_same_tab_or_restarting_brings_back_the_saved_picture(l
 
 
 def test_a_picture_that_waits_for_a_cell_is_faded_at_once_and_says_why(lab, page):
-    waiting = "import time; print('asleep', flush=True); time.sleep(600)"
-    figure = run(lab, page, "busy.ipynb", "eh.explore.degree()", waiting)
+    waiting = "import time; print('asleep', flush=True); time.sleep(90)"
+    lab.write("busy.ipynb", IMPORT, "eh.explore.degree()", waiting)
+    lab.open(page, "busy.ipynb")
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    figure = page.locator("eh-live")
+    expect(figure.get_by_role("slider")).to_have_count(2)
     expect(page.locator(".jp-OutputArea-output").last).to_have_text("asleep")
     for slider in figure.get_by_role("slider").all():
         slider.press("End")  # Two sliders away, no frame has been drawn ahead.
