@@ -109,3 +109,14 @@ def test_a_table_keeps_its_kind(kind, quantities):
 def test_bad_input(change, cause):
     with pytest.raises(eh.InputError, match=cause):
         eh.split(**{"X": numbered(10), "y": np.arange(10)} | change)
+
+
+def test_parts_and_predictions_do_not_follow_later_edits(quantities):
+    X, y = pd.DataFrame(quantities[0]).add_prefix("x"), pd.Series(quantities[1])
+    part, parts = eh.Part(X, y), eh.split(X, y)
+    look = part.predict(eh.polynomial_regression(1).fit(X, y))
+    before = y.tolist(), eh.scores(look, eh.mse, by="x0").frame()
+    X.iloc[:], y.iloc[:] = 0.0, 0.0
+    assert part.y.tolist() == before[0]
+    assert eh.scores(look, eh.mse, by="x0").frame().equals(before[1])
+    assert not eh.find_leaks(parts)  # Rows of zeros would all be copies of each other.
