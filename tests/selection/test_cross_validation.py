@@ -214,7 +214,7 @@ def test_positive_is_honoured_or_refused_by_your_own_function(quantities):
 
 
 def test_the_seed_reaches_a_models_own_folds(quantities):
-    model = LassoCV(cv=KFold(3, shuffle=True), alphas=20)
+    model = LassoCV(cv=KFold(3, shuffle=True), alphas=np.geomspace(0.001, 1, 20))
     assert len({eh.cross_validate(model, *quantities, folds=2).mean for _ in range(3)}) == 1
 
 

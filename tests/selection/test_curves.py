@@ -5,17 +5,22 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, learning_curve, validation_curve
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import TargetEncoder
+from sklearn.preprocessing import StandardScaler
 
 import evalhelpers as eh
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
 
 
+class Rounding(StandardScaler):
+    """Like a target encoder, it transforms its training rows differently while being fitted."""
+
+    def fit_transform(self, X, y=None):
+        return self.fit(X).transform(X).round()
+
+
 def test_a_complexity_curve_is_a_validation_curve(quantities):
-    # This encoder transforms its training rows differently while it is being fitted.
-    model = make_pipeline(TargetEncoder(cv=KFold(3)), Ridge())
-    X, y = quantities[0].round(), quantities[1]
+    model, (X, y) = make_pipeline(Rounding(), Ridge()), quantities
     values = [0.1, 10, 1000]
     curve = eh.complexity_curve(model, "ridge__alpha", values, X, y, metric=eh.r2)
     train, held_out = validation_curve(
