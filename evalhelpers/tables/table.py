@@ -52,9 +52,7 @@ def read_table(
         raise errors[0]
     notes += remarks
     values = {
-        column.name: read[column.name]
-        if column.name in read
-        else text_array(column.texts())
+        column.name: read[column.name] if column.name in read else text_array(column.texts())
         for column in columns
     }
     for name in list(values):
