@@ -9,6 +9,7 @@ from pathlib import Path
 from sphinx.cmd.build import build_main
 
 from evalhelpers.locations import lessons
+from tools.decks import write_decks
 from tools.site_downloads import write_downloads
 from tools.site_exercises import write_exercise_files
 from tools.site_figures import LIVE, export_live_figures
@@ -37,6 +38,7 @@ def build(out: Path, chosen: list[Path]) -> int:
     clear(out)
     write_downloads(out)
     live = export_live_figures(chosen, out)
+    write_decks(chosen, out, live)
     write_exercise_files(out)
     # GitHub Pages would otherwise drop the folders whose names start with an underscore.
     (out / ".nojekyll").touch()

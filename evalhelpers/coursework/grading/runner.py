@@ -1,0 +1,155 @@
+"""The program in the sandbox. It runs a student's code on request, and replies with plain data.
+
+It is started from its source text, since the rest of this folder is out of its sight. It knows no
+answer, so code that tampers with it can only change what it is said to have answered.
+"""
+
+import ast
+import asyncio
+import base64
+import builtins
+import inspect
+import json
+import linecache
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from functools import cache
+from numbers import Number
+from types import FrameType, ModuleType
+from typing import Any, SupportsFloat
+
+from evalhelpers.coursework import slips
+from evalhelpers.coursework.answers import with_names
+from evalhelpers.coursework.trials import call
+
+notebook = ModuleType("__main__")
+AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+
+
+@cache
+def statements(source: str) -> list[Any]:
+    """A cell's top-level statements, so that one failure need not take the others with it."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # It may hold a %magic or a !command.
+        source = shell().transform_cell(source)
+        tree = ast.parse(source)
+    name = f"cell {len(linecache.cache)}"
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    nodes = [each for node in tree.body for each in separately(node)]
+    return [compile(ast.Module([each], []), name, "exec", AWAIT) for each in nodes]
+
+
+def separately(node: ast.stmt) -> list[ast.stmt]:
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([each]), node) for each in node.names]
+    return [node]
+
+
+@cache
+def shell() -> Any:
+    """IPython is slow to start, and most notebooks need nothing of it."""
+    from IPython.core.interactiveshell import InteractiveShell
+
+    class Shell(InteractiveShell):
+        def enable_gui(self, gui: Any = None) -> None:
+            pass
+
+    return Shell.instance(user_module=notebook)
+
+
+def count(source: str) -> int:
+    return len(statements(source))
+
+
+def run(source: str, number: int) -> None:
+    if inspect.iscoroutine(result := eval(statements(source)[number], vars(notebook))):
+        asyncio.run(result)
+
+
+def value(name: str) -> Any:
+    return as_data(vars(notebook).get(name, ...))
+
+
+def as_data(answer: Any) -> Any:
+    if type(answer).__name__ == "DataFrame":
+        answer = answer.squeeze()  # One row or column becomes a Series, and so keeps its names.
+    return with_names(answer)
+
+
+def trials(name: str, cases: list[str]) -> Any:
+    function = vars(notebook).get(name, ...)
+    if not callable(function):
+        return {"instead": as_data(function)}
+    # A pickle only ever comes in.
+    reply = attempt(function, [pickle.loads(base64.b64decode(each)) for each in cases])
+    found = slips.slips_in(function)
+    return reply | {"slip": slips.first_said(found) if found else ""}
+
+
+def attempt(function: Callable[..., Any], cases: Iterable[Any]) -> dict[str, Any]:
+    """Each call's outcome, and the packages whose functions ran meanwhile."""
+    modules, before = set(), sys.getprofile()
+
+    def note(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call":
+            modules.add(str(frame.f_globals.get("__name__")))
+
+    def watched(*case: Any) -> Any:
+        sys.setprofile(note)
+        try:
+            result = function(*case)
+        finally:
+            sys.setprofile(before)
+        return as_data(result)
+
+    runs = [call(watched, case) for case in cases]
+    outcomes = [failure(each.error) if each.error else {"value": each.returned} for each in runs]
+    # The key's own functions are in the package too, and are not what `eh` means.
+    packages = {at.split(".")[0] for at in modules if not at.startswith("evalhelpers.coursework")}
+    return {"outcomes": outcomes, "packages": list(packages)}
+
+
+def failure(error: BaseException) -> dict[str, Any]:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [each.line or "" for each in frames if each.filename.startswith("cell ")]
+    return {
+        "error": type(error).__name__,
+        "text": str(error)[:300],
+        "line": "".join(lines[-1:]),
+        "advice": slips.explanation(error),
+    }
+
+
+def stand_in(thing: Any) -> Any:
+    """For what JSON cannot hold."""
+    if isinstance(thing, Number) and isinstance(thing, SupportsFloat):
+        return float(thing)
+    if thing is Ellipsis:
+        return "..."
+    return "<a function>" if callable(thing) else f"<a {type(thing).__name__}>"
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1):
+        os.dup2(nowhere, stream)
+    sys.modules["runner"], sys.modules["__main__"] = sys.modules["__main__"], notebook
+    vars(builtins).update(get_ipython=shell, display=lambda *_, **__: None)
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)
+    services: dict[str, Any] = {each.__name__: each for each in (count, run, value, trials)}
+    for line in requests:
+        service, *arguments = json.loads(line)
+        try:
+            reply = {"value": services[service](*arguments)}
+        except BaseException as error:
+            reply = failure(error)
+        print(json.dumps(reply, default=stand_in, skipkeys=True), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    serve()
