@@ -161,7 +161,7 @@ def _shuffled(seed: int) -> Callable[..., Any]:
         from sklearn.model_selection import train_test_split
 
         order = np.concatenate(train_test_split(X.index, test_size=0.3, random_state=seed))
-        return lookup_mae(X.loc[order], y[order], keys)
+        return _lookup()(X.loc[order], y[order], keys)
 
     return score
 
