@@ -52,7 +52,7 @@ def test_the_page_lists_all_that_was_left_out(run, tmp_path):
         "is missing (line 5)",
         "identifier",
         "only one value",
-        "--drop names it",
+        "<code>--drop</code> names it",
     ):
         assert reason in page
 
