@@ -190,7 +190,7 @@ NEAR, CLASS = Y + np.sin(Y), np.arange(40) % 2
 @pytest.mark.parametrize(
     ("metric", "y", "said", "options", "reason"),
     [
-        (eh.max_error, Y, NEAR, {}, "worst miss"),
+        (eh.max_error, Y, NEAR, {}, "worst error"),
         (lambda y, f: np.max(np.abs(y - f)), Y, NEAR, {}, "maximum"),
         (lambda y, f: np.mean(y == f), Y % 3, Y % 3, {}, "perfect"),
         (eh.mse, Y, Y, {}, "perfect"),
