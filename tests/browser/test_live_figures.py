@@ -125,6 +125,12 @@ def move_to_degree_9(figure):
     expect(figure.get_by_alt_text("Degree 9:")).to_have_css("opacity", "1")
 
 
+def run_once_connected(page):
+    context = "jupyterapp.shell.currentWidget.sessionContext"
+    page.wait_for_function(f"{context}.isReady && {context}.kernelDisplayStatus === 'idle'")
+    command(page, "notebook:run-all-cells")
+
+
 def kernel(page, action):
     page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.session.kernel.{action}()")
 
@@ -138,11 +144,11 @@ def test_reopening_in_the_same_tab_or_restarting_brings_back_the_saved_picture(l
     command(page, "docmanager:open", path="reopened.ipynb")
     expect_the_saved_picture(figure)
 
-    command(page, "notebook:run-all-cells")
+    run_once_connected(page)
     move_to_degree_9(figure)
     kernel(page, "restart")
     expect_the_saved_picture(figure)
-    command(page, "notebook:run-all-cells")
+    run_once_connected(page)
     move_to_degree_9(figure)
     command(page, "kernelmenu:shutdown")
     expect_the_saved_picture(figure)
