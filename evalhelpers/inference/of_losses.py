@@ -16,7 +16,6 @@ FEWEST_ROWS = 10
 FEWEST_LOSSES = 4
 MOST_BUNDLES = 500
 DRAWS_AT_ONCE = 30_000
-WIDEST_LOG_REACH = 2.5  # A factor of 12 each way.
 
 
 @dataclass
@@ -54,11 +53,6 @@ class MeanLoss(Estimate):
                 "Test on more."
             )
         t = critical(request.level, freedom)
-        if units.in_time and critical(0.95, freedom) * error > WIDEST_LOG_REACH * ratio:
-            raise UnsoundError(
-                "The errors drift so far over these times that they could be many times larger or "
-                "smaller at others. Test on a longer period."
-            )
         ends = ratio * np.exp(np.minimum(np.array([-t, t]) * error / ratio, 100))
         room = (t / critical(0.95, freedom)) ** 2 / size
         if self._against_baseline():  # Its losses have a tail too, so the two ends share the room.

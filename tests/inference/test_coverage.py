@@ -68,9 +68,7 @@ def test_drift(metric, world, carried):
     covered, alarms, declined = simulate(metric, Cell("110 days", world, 110, "time", carried), 300)
     assert 0.91 < covered < 0.99
     assert 0.005 < alarms < 0.075
-    # Such drift leaves about three independent stretches, which often bound no mean error.
-    unbounded = metric is eh.mae and carried == 0.95
-    assert 0.3 < declined < 0.5 if unbounded else declined < 0.02
+    assert declined < 0.02
 
 
 def test_drift_widens_a_comparison_by_your_own_function_as_it_does_ours(random):

@@ -226,7 +226,7 @@ def test_a_panels_times_are_found_however_they_are_written(run, random, form):
     panel = pd.DataFrame(
         {
             "store": np.repeat(list("abcdefgh"), 40),
-            "y": random.normal(size=(8, 40)).cumsum(1).ravel(),
+            "y": random.normal(np.linspace(-1, 1, 8)[:, None], size=(8, 40)).cumsum(1).ravel(),
         }
     )
     times = {"year": 2000 + step // 12, "month": step % 12 + 1}
