@@ -15,7 +15,8 @@ def test_a_set_is_whole_and_as_its_credit_describes(name):
     listed = re.search(rf"\| `{name}` \| ([\d,]+) \|", (DATA / "README.md").read_text("utf-8"))
     assert f"{len(data):,}" == listed[1]
     assert data.frame().notna().all(axis=None)
-    assert name == "fraud_scores" or not data.frame().duplicated().any()
+    # In these, different people, flights or payments can look the same.
+    assert name in {"census", "flights", "fraud_scores"} or not data.frame().duplicated().any()
     assert (data.positive is not None) == (data.y.nunique() == 2)
     assert data.positive is None or data.positive in set(data.y)
 
@@ -30,6 +31,12 @@ def test_fraud_scores_have_the_true_prevalence():
     assert roc_auc_score(payments.y == "fraud", payments.X["score"]) == pytest.approx(
         0.976, abs=0.002
     )
+
+
+def test_the_first_of_the_two_years_is_the_bikes_set():
+    one, two = eh.load("bikes"), eh.load("bikes_two_years")
+    first_year = two.frame()[two.time.dt.year == 2011]
+    assert first_year.equals(one.frame()[first_year.columns])
 
 
 def test_the_files_stay_small():
