@@ -27,7 +27,7 @@ from evalhelpers.coursework.exercise import (
     lettered,
 )
 from evalhelpers.coursework.feedback import Feedback
-from evalhelpers.coursework.trials import OTHER_FORM, Run, call, calls_into_eh, viewed
+from evalhelpers.coursework.trials import OTHER_FORM, Run, call, calls_ruled_out, viewed
 
 # A known mistake may come with a second slip in an edge case, so it need not explain every result.
 ENOUGH_AGREEMENT = 0.7
@@ -147,7 +147,7 @@ class _Trials:
     def __init__(self, exercise: Function) -> None:
         self.exercise, self.cases = exercise, list(exercise.cases())
         self.arguments = list(inspect.signature(exercise.reference).parameters)
-        with calls_into_eh(exercise) as self.allowed:  # A trial may pass one of our models.
+        with calls_ruled_out(exercise) as self.allowed:  # A trial may pass one of our models.
             self.right = [
                 viewed(call(exercise.reference, case), exercise, case) for case in self.cases
             ]
@@ -201,15 +201,17 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
             "wrong", f"Pass the function itself, as `{name}` with no brackets after it."
         )
     trials = _Trials(exercise)
-    with calls_into_eh(exercise) as called:
+    with calls_ruled_out(exercise) as called:
         yours = trials.runs(answer)
     if all(run.returned is Ellipsis for run in yours):
         return _blank(exercise)
-    if called - trials.allowed:
+    if shortcuts := called - trials.allowed:
+        package = exercise.ruled_out[min(shortcuts).partition(".")[0]]
         return Feedback(
             "wrong",
-            "Your function calls `eh`. That is a good way to check yourself, but this exercise is "
-            f"practice for when you do not have it, so write this one without. {reread}",
+            f"Your function calls {package}. That is a good way to check yourself, but this "
+            f"exercise is practice for when you do not have it, so write this one without. "
+            + reread,
         )
     failed = trials.failed(yours)
     if not failed:

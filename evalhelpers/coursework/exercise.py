@@ -63,7 +63,8 @@ class Function(Exercise):
 
     Each case is a tuple of arguments, and the smallest comes first. Where many results are right,
     `view(result, *case)` reduces one to the named properties that matter. With
-    `uses_eh=False`, an answer that leaves the work to evalhelpers is sent back.
+    `uses_eh=False`, an answer that leaves the work to evalhelpers is sent back, and so is one that
+    leaves it to scikit-learn if the question also says "only NumPy", "using NumPy" or "use NumPy".
     """
 
     reference: Callable[..., Any]
@@ -71,6 +72,14 @@ class Function(Exercise):
     mistakes: Sequence[Mistake]
     view: Callable[..., Any] | None = None
     uses_eh: bool = True
+
+    @property
+    def ruled_out(self) -> dict[str, str]:
+        """The packages that an answer must do without, and what a student calls them."""
+        if self.uses_eh:
+            return {}
+        by_hand = re.search(r"(?i)\b(only|using|use) NumPy", self.question)
+        return {"evalhelpers": "`eh`"} | ({"sklearn": "scikit-learn"} if by_hand else {})
 
     def _header(self) -> str:
         arguments = ", ".join(inspect.signature(self.reference).parameters)

@@ -14,7 +14,6 @@ from evalhelpers.coursework.answers import same, with_names
 from evalhelpers.coursework.exercise import Function
 from evalhelpers.coursework.slips import headline
 
-LIBRARY = re.compile(r"evalhelpers\.(?!coursework)")
 OTHER_FORM = "a result in another form than the question asks for"
 
 
@@ -60,16 +59,17 @@ def viewed(run: Run, exercise: Function, case: tuple[Any, ...]) -> Run:
 
 
 @contextmanager
-def calls_into_eh(exercise: Function) -> Iterator[set[str]]:
-    """Which of the library's modules run meanwhile, under whatever name they were reached."""
+def calls_ruled_out(exercise: Function) -> Iterator[set[str]]:
+    """Which modules of those packages run meanwhile, under whatever name they were reached."""
     modules: set[str] = set()
+    library = re.compile(rf"({'|'.join(exercise.ruled_out)})\.(?!coursework)")
 
     def note(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and LIBRARY.match(name := str(frame.f_globals.get("__name__"))):
+        if event == "call" and library.match(name := str(frame.f_globals.get("__name__"))):
             modules.add(name)
 
     before = sys.getprofile()
-    sys.setprofile(before if exercise.uses_eh else note)
+    sys.setprofile(note if exercise.ruled_out else before)
     try:
         yield modules
     finally:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_curve
 
 import evalhelpers as eh
@@ -67,6 +68,16 @@ def test_trying_every_threshold_by_hand_agrees_with_the_roc_curve():
 def test_eh_is_refused_exactly_where_the_question_names_another_tool(name):
     asks = r"(?i)(without|not?) `eh`|(using|only) NumPy|(with|plain) scikit|sklearn|Use `confusion_"
     assert EXERCISES[name].uses_eh != bool(re.search(asks, EXERCISES[name].question))
+
+
+def test_scikit_learn_is_sent_back_where_the_question_asks_for_numpy():
+    def filled(train, held_out):
+        imputer = SimpleImputer(strategy="median").fit(train[:, None])
+        return imputer.transform(held_out[:, None])[:, 0]
+
+    feedback = eh.check("fill-the-gaps", filled)
+    assert not feedback
+    assert "calls scikit-learn" in feedback.text
 
 
 def test_no_feedback_holds_emphasis_that_would_be_shown_as_stars():
