@@ -4,6 +4,7 @@ Each knows only the training rows, as the model does.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from evalhelpers.splitting.folds import Pair
 LAST_VALUE = "the last value"
 MOST_COLUMNS = 20
 ROWS_TO_CHOOSE_BY = 20_000
+ROWS_TO_SCREEN_BY = 2_000
 STEPS_IN_A_SEASON = (4, 7, 12, 24, 52)
 
 
@@ -74,15 +76,33 @@ class Lookups:
             yield self._best(seasons)
 
     def _table(self, cells: dict[str, Indices]) -> Rule:
-        """On the best column, or on that and whichever adds most to it."""
+        """On the best column, on that and one more, or on two that tell little until they meet."""
         first = self._best([Rule(name, cell) for name, cell in cells.items()])
-        pairs = [
-            Rule(f"{first.name} and {name}", crossed(first.cell, cell))
-            for name, cell in cells.items()
-            if name != first.name
-        ]
-        table = self._best([first, *pairs])
+        pairs = [(first.name, name) for name in cells if name != first.name]
+        others = [name for name in cells if name != first.name]
+        if len(others) > 1:
+            pairs.append(self._likeliest_pair({name: cells[name] for name in others}))
+        crossings = [Rule(f"{a} and {b}", crossed(cells[a], cells[b])) for a, b in pairs]
+        table = self._best([first, *crossings])
         return table._replace(name=f"a lookup table on {table.name}")
+
+    def _likeliest_pair(self, cells: dict[str, Indices]) -> tuple[str, str]:
+        """Pairs are many, so each is judged by its leave-one-out error on a sample of the rows."""
+        rows = self._training.rows[:: 1 + len(self._training.rows) // ROWS_TO_SCREEN_BY]
+        y = self._y[rows]
+        # For classes, the shares of the commonest few stand for them all.
+        commonest = np.bincount(y).argsort(kind="stable")[-4:] if self._task.classes else None
+        targets = y[np.newaxis] if commonest is None else y == commonest[:, np.newaxis]
+        targets = targets - targets.mean(axis=1, keepdims=True)
+        sample = {name: cell[rows] for name, cell in cells.items()}
+
+        def error(pair: tuple[str, str]) -> float:
+            cell = crossed(sample[pair[0]], sample[pair[1]])
+            sums = np.array([np.bincount(cell, each)[cell] for each in targets])
+            # Dividing by the whole cell counts one imagined, average row in place of this one.
+            return float(np.sum(((sums - targets) / np.bincount(cell)[cell] - targets) ** 2))
+
+        return min(combinations(cells, 2), key=error)
 
     def _ranged(self) -> set[str]:
         table, names = self._columns.table, list(self._columns.features)[:MOST_COLUMNS]

@@ -92,6 +92,16 @@ def test_the_lookup_table_is_the_training_median_of_the_best_two_columns(random)
     assert list(found.importance) == ["hour", "work", "noise"]
 
 
+@pytest.mark.parametrize("classes", [False, True])
+def test_the_lookup_table_finds_two_columns_that_tell_nothing_apart(random, classes):
+    X = pd.DataFrame(random.integers(2, size=(900, 8)), columns=list("abcdefgh"))
+    y = 3 * (X["c"] ^ X["f"]) + X["a"] + random.normal(size=900)
+    model = eh.polynomial_classifier() if classes else Ridge()
+    found = eh.evaluate(model, X, y > 2 if classes else y)
+    assert found.baselines[1].name == "a lookup table on 'c' and 'f'"
+    assert found.verdicts["best baseline"] == "worse"
+
+
 def test_a_leak_among_thousands_of_sparse_columns(random):
     y = random.random(600) < 0.4
     X = sparse.random_array((600, 3_000), density=0.01, rng=random, format="lil")
