@@ -10,7 +10,7 @@ from evalhelpers.inputs.vectors import Floats
 FADES, NOISES = (
     each.reshape(-1, 1) for each in np.meshgrid(np.geomspace(0.3, 1000, 15), [0, 1, 4])
 )
-HEAD_START = np.where(FADES > 999, 50, 1)
+HEAD_START = np.where(FADES > 999, 10, 1)
 
 
 def drift(totals: Floats) -> float:

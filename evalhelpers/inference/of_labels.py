@@ -15,6 +15,7 @@ from evalhelpers.metrics.counts import ClassCounts
 
 # Metrics take whole counts, so parts of a row are counted in tallies that are this much larger.
 MAGNIFIED = 2**20
+SMALL_CLASS = 10
 
 
 @dataclass
@@ -83,6 +84,21 @@ class CountFormula(ClosedForm):
         miss = out_of + (into.sum() - into) / (len(into) - 1)
         return float(self._imagined @ (hit**power + miss**power))
 
+    def _bias_of_chance_sizes(self) -> float:
+        """The part of the bias that is absent if small classes' sizes were fixed, as by a quota."""
+        tally, sizes = self._smoothed, self.counted.actual
+        small = np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS) & (len(sizes) > 2))
+        base, bias = self._score(tally), 0.0
+        for place in small:
+            right = tally[2, place] / tally[0, place]
+            row = np.zeros_like(tally)  # One more of this class, with its misses spread evenly.
+            row[1] = (1 - right) * tally[1] / (tally[1].sum() - tally[1, place])
+            row[:, place] = 1, right, right
+            curvature = self._score(tally + row) + self._score(tally - row) - 2 * base
+            # Theory says half of this, but in simulation so few rows show only half the curvature.
+            bias += sizes[place] * curvature
+        return bias
+
     def influence(self) -> Floats:
         hit, out_of, into = self._effects
         miss = out_of.take(self.actual) + into.take(self.predicted)
@@ -122,10 +138,12 @@ class CountFormula(ClosedForm):
         bias = -(float(influence.sum()) + self._imagined_moment(1)) / self._step
         lean = (2 * z**2 + 1) / 6 * skew * inflation - bias
         reach = z * math.sqrt(variance * inflation)
-        if lean > 0:
-            high = min(1, max(high, self.value + lean + reach))
-        else:
-            low = max(self.lowest, min(low, self.value + lean - reach))
+        # The rows do not say whether chance or a quota set the classes' sizes, so allow for both.
+        for each in lean, lean + self._bias_of_chance_sizes():
+            if each > 0:
+                high = min(1, max(high, self.value + each + reach))
+            else:
+                low = max(self.lowest, min(low, self.value + each - reach))
         return Uncertainty(low, high, "Wilson, on effective rows")
 
 

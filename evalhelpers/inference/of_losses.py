@@ -138,7 +138,7 @@ def _unseen(losses: Floats, excess: Floats, units: Units) -> float:
     clue is a spread above 2, that of squared normal errors. The numbers were set by simulation.
     """
     spread = min(losses.var() / losses.mean() ** 2, 4)
-    rows = max(1, 9 * spread**2 / math.sqrt(len(losses)))
+    rows = max(1, spread**2 * max(9 / math.sqrt(len(losses)), 90 / len(losses)))
     return float(max(rows * excess.max(), units.totals(excess).max()))
 
 

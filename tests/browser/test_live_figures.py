@@ -126,6 +126,7 @@ def move_to_degree_9(figure):
 
 
 def run_once_connected(page):
+    # Asked any sooner, JupyterLab starts a second kernel and skips cells, in any notebook.
     context = "jupyterapp.shell.currentWidget.sessionContext"
     page.wait_for_function(f"{context}.isReady && {context}.kernelDisplayStatus === 'idle'")
     command(page, "notebook:run-all-cells")

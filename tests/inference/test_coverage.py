@@ -37,6 +37,11 @@ def test_many_small_classes(metric):
     assert 0.02 < alarms < 0.08
 
 
+def test_macro_precision_on_three_rows_of_each_class():
+    cell = Cell("50 classes of 3", partial(coverage.many_classes, 50, 0.9, 1), 150, "quotas")
+    assert simulate(partial(eh.precision, average="macro"), cell, 150).covered > 0.92
+
+
 @pytest.mark.parametrize(
     ("metric", "world"),
     [
@@ -66,9 +71,22 @@ def test_with_a_rare_class_balanced_accuracy_is_about_as_unsure_as_its_recall():
 @pytest.mark.parametrize("carried", [0.5, 0.95])
 def test_drift(metric, world, carried):
     covered, alarms, declined = simulate(metric, Cell("110 days", world, 110, "time", carried), 300)
-    assert 0.91 < covered < 0.99
-    assert 0.005 < alarms < 0.075
+    assert covered > 0.91
+    assert alarms < 0.075
     assert declined < 0.02
+
+
+def test_a_series_with_no_drift_pays_under_double_for_the_caution(random):
+    rows = [Cell("", coverage.offsets, 110, "time", 0).draw(random) for _ in range(50)]
+    pairs = [
+        [eh.interval(eh.mae, y, a, time=t) for t in (None, at["time"])] for (y, a, _), at in rows
+    ]
+    assert 1 < np.median([(b.high - b.low) / (a.high - a.low) for a, b in pairs]) < 2
+
+
+def test_drift_that_hides_under_each_rows_own_noise():
+    world = partial(coverage.two_classes, 0.5, 0.8, "probability")
+    assert simulate(eh.roc_auc, Cell("hidden", world, 550, "time", 0.95, 5), 300).covered > 0.91
 
 
 def test_drift_widens_a_comparison_by_your_own_function_as_it_does_ours(random):
@@ -79,8 +97,8 @@ def test_drift_widens_a_comparison_by_your_own_function_as_it_does_ours(random):
 
 @pytest.mark.parametrize("metric", [eh.mse, eh.r2, eh.mape])
 def test_a_long_tail(metric):
-    covered, _, declined = simulate(metric, Cell("50 houses", coverage.house_prices, 50), 400)
-    assert 0.89 < covered < 0.995
+    covered, _, declined = simulate(metric, Cell("20 houses", coverage.house_prices, 20), 400)
+    assert 0.91 < covered < 0.995
     assert declined == 0
 
 
