@@ -73,6 +73,20 @@ def positive_number(value: Any, name: str) -> float:
     return float(value)
 
 
+def decision_threshold(value: Any, *, of_probabilities: bool) -> float:
+    """A number, or the cheapest one that `eh.thresholds` found."""
+    if hasattr(value, "roc"):
+        raise InputError(
+            "threshold is the table of every threshold. Choose one from what the mistakes cost, "
+            "as in .best(fn_cost=5, fp_cost=1)."
+        )
+    value = value.threshold if hasattr(value, "cost") else value
+    if isinstance(value, Real) and value == math.inf:  # Which means "raise no alarms".
+        return math.inf
+    least, most = (0, 1) if of_probabilities else (-math.inf, math.inf)
+    return real_number(value, "threshold", least=least, most=most)
+
+
 def confidence_level(value: Any) -> float:
     if not (_is_finite(value) and 0 < value < 1):
         raise InputError(f"level must be a share between 0 and 1, such as 0.95, not {value!r}.")

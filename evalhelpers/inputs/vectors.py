@@ -51,6 +51,8 @@ def plain_array(values: object, name: str) -> Array:
         array = np.asarray(values, dtype=object if has_text else None)
         if has_text and array.ndim == 1 and not {list, tuple}.isdisjoint(map(type, array)):
             raise ValueError
+    except InputError:
+        raise
     except ValueError:
         raise InputError(
             f"{name} has rows of different lengths. Give every row the same number of values."

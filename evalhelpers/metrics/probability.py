@@ -12,7 +12,7 @@ from evalhelpers.errors import InputError, undefined
 from evalhelpers.inputs.class_scores import class_scores
 from evalhelpers.inputs.labels import Label, positive_class, positive_rows
 from evalhelpers.inputs.labels import labels as checked_labels
-from evalhelpers.inputs.options import real_number
+from evalhelpers.inputs.options import decision_threshold
 from evalhelpers.inputs.vectors import Array, Floats, numbers, probabilities, same_rows
 from evalhelpers.metrics.definition import metric
 from evalhelpers.metrics.uncertainty import AreaUnder, MeanOfLosses
@@ -31,8 +31,7 @@ def classify(
     pair = checked_labels(labels, "labels")
     if len(pair.codes) != 2 or len(pair.classes) != 2:
         raise InputError(f"labels must be two different labels, negative first, not {labels!r}.")
-    if threshold != math.inf:  # Which is what eh.thresholds gives for "raise no alarms".
-        threshold = real_number(threshold, "threshold", most=1)
+    threshold = decision_threshold(threshold, of_probabilities=True)
     if np.asarray(probability).dtype == np.float32:  # Its 0.7 is a little below Python's.
         threshold = float(np.float32(threshold))
     return pair.decoded().take(p >= threshold)

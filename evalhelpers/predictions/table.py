@@ -20,10 +20,11 @@ from evalhelpers.inputs.labels import (
     positive_class,
     usual_pair,
 )
-from evalhelpers.inputs.options import real_number
+from evalhelpers.inputs.options import decision_threshold
 from evalhelpers.inputs.vectors import Array, Floats, Indices
 from evalhelpers.metrics.confusion import ConfusionMatrix, confusion_of_codes
 from evalhelpers.metrics.lookup import MetricLike, MetricsLike
+from evalhelpers.metrics.ranking import Cheapest
 from evalhelpers.predictions.answers import Answers, given_answers
 from evalhelpers.predictions.dependence import Column, Dependence, dependence_of
 from evalhelpers.predictions.provenance import Origin, index_of, recall, remember
@@ -146,17 +147,18 @@ class Predictions(Result):
         """:meta private:"""
         return scorers_for(metrics, self.answers, positive, self.positive)
 
-    def at(self, threshold: float) -> Predictions:
-        """The same rows, labelled positive wherever `y_score` is at least the threshold."""
+    def at(self, threshold: float | Cheapest) -> Predictions:
+        """The same rows, labelled positive wherever `y_score` is at least the threshold.
+
+        That is a number, or the result of `eh.thresholds(...).best(...)`.
+        """
         scores = self.answers.scores
         if scores is None:
             raise InputError(
                 "These predictions have no scores to put a threshold on. Use a classifier with "
                 "predict_proba or decision_function, or pass y_score= to eh.Predictions."
             )
-        if threshold != np.inf:  # Which is what eh.thresholds gives for "raise no alarms".
-            least, most = (-np.inf, np.inf) if scores.probability is None else (0, 1)
-            threshold = real_number(threshold, "threshold", least=least, most=most)
+        threshold = decision_threshold(threshold, of_probabilities=scores.probability is not None)
         return self._with(answers=self.answers.at(threshold, self.positive), threshold=threshold)
 
     def take(self, rows: ArrayLike) -> Predictions:

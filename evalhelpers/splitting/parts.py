@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -89,6 +89,13 @@ class Part:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def __getitem__(self, _: object) -> NoReturn:
+        """NumPy, and so any model, comes here when it is handed a part in place of a table."""
+        raise InputError(
+            "This 'Part' object holds both X and y, so it cannot stand for either. Pass its .X or "
+            "its .y, as in model.predict(part.X). To pick rows, use part.take(positions)."
+        )
 
     def __repr__(self) -> str:
         carried = f", with their .{kind}" if (kind := self._dependence.kind) else ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from evalhelpers.errors import GoldenRuleError, InputError
 from evalhelpers.inputs.estimators import Model, check_predicts
@@ -37,6 +37,9 @@ class SealedPart:
 
     def __len__(self) -> int:
         return len(self._part)
+
+    def __getitem__(self, key: object) -> NoReturn:
+        self._readable()[key]
 
     def __repr__(self) -> str:
         return f"<{len(self):,} test rows, {self.status}>"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,14 @@ class Split(Result):
     test: SealedPart
     method: str
     _dealt: tuple[Part, dict[str, Indices]]
-    _rejoined: object = None
+    _rejoined: object  # Training and validation targets, which are remembered while this lives.
+
+    def __getitem__(self, _: object) -> NoReturn:
+        """Reached by unpacking it, as one would the result of train_test_split."""
+        raise InputError(
+            "This is a whole split. Its parts are .train, .validation and .test, as in "
+            "model.fit(parts.train.X, parts.train.y) and parts.test.predict(model)."
+        )
 
     def frame(self) -> pd.DataFrame:
         parts = {"train": self.train, "validation": self.validation, "test": self.test}

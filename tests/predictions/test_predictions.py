@@ -263,3 +263,19 @@ def test_a_function_of_probabilities_is_asked_about(function, quantities):
 def test_a_function_of_labels_is_not(function, quantities):
     run = partial(eh.cross_validate, LogisticRegression(), quantities[0], 1 * (quantities[1] > 0))
     assert run(metric=function).scores == pytest.approx(run().scores)
+
+
+@pytest.mark.parametrize(
+    ("y", "fn_cost", "labelled"), [([1, 0, 1, 0], 5, [1, 1, 1, 0]), ([0, 0, 0, 1], 1, [0, 0, 0, 0])]
+)
+def test_the_cheapest_threshold_stands_for_its_number(y, fn_cost, labelled):
+    look = eh.Predictions(y, y_score=[0.9, 0.6, 0.4, 0.1])
+    every = eh.thresholds(look.y_true, look.y_score)
+    best = every.best(fn_cost=fn_cost, fp_cost=1)
+    assert look.at(best).y_pred.tolist() == labelled
+    assert look.at(best).threshold == best.threshold
+    assert eh.classify(look.y_score, threshold=best).tolist() == labelled
+    with pytest.raises(eh.InputError, match=r"\.best\(fn_cost"):
+        look.at(every)
+    with pytest.raises(eh.InputError, match="threshold must be a finite number"):
+        look.at(every.threshold)

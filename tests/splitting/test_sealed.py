@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.frozen import FrozenEstimator
@@ -148,3 +149,32 @@ def test_the_same_model_may_be_tested_at_one_threshold(two_classes, at):
 def test_it_cannot_be_trained_on(parts):
     with pytest.raises(eh.GoldenRuleError, match="X is the sealed test set"):
         eh.cross_validate(Ridge(), parts.test)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        eh.polynomial_regression(),
+        Ridge(),
+        make_pipeline(make_column_transformer((StandardScaler(), [0])), Ridge()),
+    ],
+)
+def test_a_part_in_place_of_its_features_is_told_what_to_pass(parts, model):
+    model.fit(np.asarray(parts.train.X), parts.train.y)
+    with pytest.raises(eh.InputError, match=r"model\.predict\(part\.X\)"):
+        model.predict(parts.train)
+    with pytest.raises(eh.GoldenRuleError, match=r"parts\.test\.predict\(model\)"):
+        model.predict(parts.test)
+    parts.test.unseal("to see the other message")
+    with pytest.raises(eh.InputError, match=r"model\.predict\(part\.X\)"):
+        model.predict(parts.test)
+
+
+def test_a_part_in_place_of_its_target_is_told_what_to_pass(parts):
+    with pytest.raises(eh.InputError, match=r"its \.y"):
+        eh.mse(parts.train, parts.train.y)
+
+
+def test_unpacking_a_split_names_its_parts(parts):
+    with pytest.raises(eh.InputError, match=r"\.train, \.validation and \.test"):
+        _train, _test = parts
