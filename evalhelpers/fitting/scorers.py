@@ -7,12 +7,11 @@ from evalhelpers.errors import InputError, collecting_reasons
 from evalhelpers.fitting.experiment import Rows
 from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import Label
-from evalhelpers.inputs.tables import copy_of
 from evalhelpers.metrics.classification import accuracy
 from evalhelpers.metrics.lookup import MetricsLike, resolve_all
 from evalhelpers.metrics.regression import mse
 from evalhelpers.predictions.answers import Answers
-from evalhelpers.predictions.scoring import Scorer, one_number
+from evalhelpers.predictions.scoring import Scorer
 
 
 class FoldScores(NamedTuple):
@@ -54,8 +53,7 @@ class Scorers:
         for metric, scorer in zip(self.metrics, self.each, strict=True):
             with collecting_reasons() as reasons:
                 if metric.needs == "model":
-                    X, y = copy_of(rows.X), rows.y.copy()
-                    score = one_number(metric.function(model, X, y, **metric.options))
+                    score = scorer.of_model(model, rows.X, rows.y)
                 else:
                     score = scorer(answers)
             found.scores.append(score)

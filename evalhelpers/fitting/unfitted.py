@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.estimators import Model, models_within
+from evalhelpers.inputs.estimators import Model, last_step, models_within
 from evalhelpers.inputs.options import one_of
 from evalhelpers.leaks.seen_rows import rows_counted
 
@@ -53,9 +52,6 @@ def refuse_frozen(fresh: Model, rows: int, *, rows_are_new: bool) -> None:
     It may still be a step in a model that does learn: a transformer that never saw a target, or
     any model where the rows are known to be new to it, as in a calibration on validation rows.
     """
-    last = fresh
-    while isinstance(last, Pipeline):
-        last = last.steps[-1][1]
     for each in models_within(fresh):
         copies = getattr(type(each), "__sklearn_clone__", BaseEstimator.__sklearn_clone__)
         if copies is BaseEstimator.__sklearn_clone__ or not _stays_fitted(each):
@@ -63,7 +59,7 @@ def refuse_frozen(fresh: Model, rows: int, *, rows_are_new: bool) -> None:
         saw_targets = get_tags(each).target_tags.required or any(
             hasattr(each, name) for name in ("predict", "get_support")
         )
-        if each in (fresh, last) or (
+        if each in (fresh, last_step(fresh)) or (
             not rows_are_new and (saw_targets or rows in rows_counted(each))
         ):
             raise InputError(

@@ -41,6 +41,13 @@ def takes_kernel(model: Model) -> bool:
     return hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().input_tags.pairwise
 
 
+def last_step(model: Model) -> Model:
+    """The model itself or, within any pipelines, the one that makes the predictions."""
+    while hasattr(type(model), "named_steps"):
+        model = model.steps[-1][1]
+    return model
+
+
 def models_within(value: object, depth: int = 12) -> Iterator[Model]:
     """A model and those that it is made of: steps, wrapped models, an ensemble's first members."""
     if isinstance(value, np.ndarray) and value.dtype == object:

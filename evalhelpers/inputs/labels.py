@@ -157,11 +157,13 @@ def _refuse_fractions(array: Array, name: str) -> None:
         )
 
 
-def label_pair(y_true: object, y_pred: object) -> tuple[tuple[Label, ...], Array, Array]:
+def label_pair(
+    y_true: object, y_pred: object, name: str = "y_pred"
+) -> tuple[tuple[Label, ...], Array, Array]:
     """The classes of both arguments and the codes of each."""
-    actual, predicted = labels(y_true, "y_true"), labels(y_pred, "y_pred")
-    same_rows(y_true=(y_true, len(actual.codes)), y_pred=(y_pred, len(predicted.codes)))
-    classes = joint_classes(len(actual.codes), y_true=actual.classes, y_pred=predicted.classes)
+    actual, predicted = labels(y_true, "y_true"), labels(y_pred, name)
+    same_rows(y_true=(y_true, len(actual.codes)), **{name: (y_pred, len(predicted.codes))})
+    classes = joint_classes(len(actual.codes), y_true=actual.classes, **{name: predicted.classes})
     return classes, actual.among(classes), predicted.among(classes)
 
 

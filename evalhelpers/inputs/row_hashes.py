@@ -16,7 +16,7 @@ CELLS_AT_ONCE = 100_000  # Few enough to stay in the processor's cache.
 def row_hashes(X: Table) -> Hashes:
     """The sum of a row's cells, each scrambled and multiplied by a number for its column."""
     if sparse.issparse(X):
-        running = np.concatenate([np.zeros(1, np.uint64), entry_hashes(X)]).cumsum()
+        running = running_hashes(X)
         return np.asarray(running[X.indptr[1:]] - running[X.indptr[:-1]])
     hashes = np.zeros(X.shape[0], np.uint64)
     for columns, block in blocks(X):
@@ -27,15 +27,16 @@ def row_hashes(X: Table) -> Hashes:
     return hashes
 
 
-def entry_hashes(X: Table) -> Hashes:
-    """A number for each stored value of a sparse table, which depends on its column too."""
+def running_hashes(X: Table) -> Hashes:
+    """From 0, the running total of a number for each stored value of a sparse table."""
     few_columns = X.shape[1] < X.nnz
     multipliers = (
         _multipliers(np.arange(X.shape[1])).take(X.indices)
         if few_columns
         else _multipliers(X.indices)
     )
-    return np.multiply(_scrambled(X.data), multipliers, out=multipliers)
+    entries = np.multiply(_scrambled(X.data), multipliers, out=multipliers)
+    return np.concatenate([np.zeros(1, np.uint64), entries]).cumsum()
 
 
 def _multipliers(columns: Array) -> Hashes:

@@ -28,9 +28,9 @@ Table: TypeAlias = Any
 MOST_CELLS = 200_000_000
 
 
-def table(values: Any, name: str = "X") -> Table:
+def table(values: Any) -> Table:
     """Something whose rows can be picked. Missing values stay: a pipeline may fill them in."""
-    _refuse_masked(values, name)
+    _refuse_masked(values)
     if sparse.issparse(values):
         checked = (values.reshape(-1, 1) if values.ndim == 1 else values).tocsr()
     elif isinstance(values, list) and _are_token_lists(values):
@@ -38,48 +38,48 @@ def table(values: Any, name: str = "X") -> Table:
     elif hasattr(values, "iloc") or _is_polars(values):
         checked = values
     else:
-        checked = plain_array(values, name)
+        checked = plain_array(values, "X")
     if not checked.shape:
         raise InputError(
-            f"{name} must be a table with one row per example, but it is a "
+            f"X must be a table with one row per example, but it is a "
             f"{type(values).__name__}. Pass a DataFrame, an array or a list of rows."
         )
     if 0 in checked.shape:
         raise InputError(
-            f"{name} is empty: its shape is {checked.shape}. It needs a row and a column at least."
+            f"X is empty: its shape is {checked.shape}. It needs a row and a column at least."
         )
-    _refuse_infinite(checked, name)
+    _refuse_infinite(checked)
     return checked
 
 
-def refuse_flat_numbers(X: Table, name: str = "X") -> None:
+def refuse_flat_numbers(X: Table) -> None:
     """A flat X suits a pipeline that takes text, and no model that takes numbers."""
     if len(X.shape) == 1 and np.asarray(X[:1]).dtype.kind in "biuf":
         raise InputError(
-            f"{name} has shape {X.shape}, but a model needs a table of rows and columns. For one "
-            f'feature, pass table[["column"]] or np.reshape({name}, (-1, 1)).'
+            f"X has shape {X.shape}, but a model needs a table of rows and columns. For one "
+            f'feature, pass table[["column"]] or np.reshape(X, (-1, 1)).'
         )
 
 
-def number_table(values: Any, name: str = "X") -> Floats:
+def number_table(values: Any) -> Floats:
     """A dense table of finite numbers."""
     is_plain = type(values) is np.ndarray and values.dtype == float and values.ndim == 2
     if is_plain and values.size and np.isfinite(values).all():
         return np.ascontiguousarray(values)
-    _refuse_masked(values, name)
+    _refuse_masked(values)
     if sparse.issparse(values) and math.prod(values.shape) > MOST_CELLS:
         raise InputError(
-            f"{name} is sparse, and this needs all of its {math.prod(values.shape):,} cells, of "
+            f"X is sparse, and this needs all of its {math.prod(values.shape):,} cells, of "
             f"which the limit is {MOST_CELLS:,}. Use a model for sparse tables, such as Ridge."
         )
-    checked = values.toarray() if sparse.issparse(values) else plain_array(values, name)
-    refuse_flat_numbers(table(checked, name), name)
+    checked = values.toarray() if sparse.issparse(values) else plain_array(values, "X")
+    refuse_flat_numbers(table(checked))
     if checked.ndim != 2:
-        raise InputError(f"{name} must be rows of numbers, but its shape is {checked.shape}.")
+        raise InputError(f"X must be rows of numbers, but its shape is {checked.shape}.")
     if checked.dtype.kind not in "biuf" or np.isnan(checked).any():
         names = getattr(values, "columns", range(checked.shape[1]))
         for column, content in zip(names, checked.T, strict=True):
-            numbers(content, f"Column {column!r} of {name}")
+            numbers(content, f"Column {column!r} of X")
     return np.asarray(checked, dtype=np.float64, order="C")
 
 
@@ -212,18 +212,16 @@ def _are_token_lists(rows: list[Any]) -> bool:
     return all(isinstance(word, str) for row in rows for word in row)
 
 
-def _refuse_masked(values: object, name: str) -> None:
+def _refuse_masked(values: object) -> None:
     if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
-        raise InputError(
-            f"{name} has masked values, which models ignore. Pass {name}.filled(np.nan)."
-        )
+        raise InputError("X has masked values, which models ignore. Pass X.filled(np.nan).")
 
 
 def _is_polars(values: object) -> bool:
     return type(values).__module__.startswith("polars.") and hasattr(values, "shape")
 
 
-def _refuse_infinite(X: Table, name: str) -> None:
+def _refuse_infinite(X: Table) -> None:
     if sparse.issparse(X):
         places = np.flatnonzero(np.isinf(X.data))
         rows = np.searchsorted(X.indptr, places, side="right") - 1
@@ -232,6 +230,6 @@ def _refuse_infinite(X: Table, name: str) -> None:
         rows = next((np.nonzero(mask)[0] for mask in found if mask.any()), np.empty(0, np.intp))
     if len(rows):
         raise InputError(
-            f"{name} has an infinite value in row {rows[0]}. Look for a division by zero or the "
+            f"X has an infinite value in row {rows[0]}. Look for a division by zero or the "
             "logarithm of zero where that feature was computed, or drop the row."
         )

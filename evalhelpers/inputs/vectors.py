@@ -157,9 +157,11 @@ def same_rows(**arguments: tuple[object, int]) -> None:
             )
 
 
-def number_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
-    actual, predicted = numbers(y_true, "y_true"), numbers(y_pred, "y_pred")
-    same_rows(y_true=(y_true, len(actual)), y_pred=(y_pred, len(predicted)))
+def number_pair(
+    y_true: ArrayLike, y_pred: ArrayLike, name: str = "y_pred"
+) -> tuple[Floats, Floats]:
+    actual, predicted = numbers(y_true, "y_true"), numbers(y_pred, name)
+    same_rows(y_true=(y_true, len(actual)), **{name: (y_pred, len(predicted))})
     return actual, predicted
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from evalhelpers.errors import LeakageWarning, warn
-from evalhelpers.inputs.row_hashes import entry_hashes, hashable, row_hashes
+from evalhelpers.inputs.row_hashes import hashable, row_hashes, running_hashes
 from evalhelpers.inputs.tables import Table, blocks, columns, take, take_columns
 from evalhelpers.inputs.vectors import Array, Floats, Indices
 
@@ -166,7 +166,7 @@ def _few_columns(X: Table) -> Iterator[Array]:
         # A row's first entry, its second and so on: of one-hot columns, the categories themselves.
         X = X.sorted_indices()
         X.eliminate_zeros()
-        running = np.concatenate([np.zeros(1, np.uint64), entry_hashes(X)]).cumsum()
+        running = running_hashes(X)
         ends = [np.minimum(X.indptr[:-1] + n, X.indptr[1:]) for n in range(MOST_ENTRIES)]
         merged = np.diff(running[np.array([*ends, X.indptr[1:]])], axis=0)
     elif len(X.shape) == 2 and X.shape[1] > MOST_COLUMNS:

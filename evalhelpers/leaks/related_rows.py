@@ -212,17 +212,15 @@ def _near_copies(table: pd.DataFrame, codes: dict[str, Indices]) -> Related | No
         for name, column in numeric.items()
         if codes[str(name)].max() and not column_names.numbers_the_rows(str(name), column)
     ]
-    if not names:
-        return None
     values, random = numeric[names].to_numpy(float, na_value=np.nan), np.random.default_rng(0)
     values = values[:, np.isfinite(values).any(axis=0)]
+    if not values.size:
+        return None
     values = np.nan_to_num((values - np.nanmean(values, 0)) / (np.nanstd(values, 0) + 1e-300))
     # Ten random directions keep near rows near, and far ones far.
     width = values.shape[1]
     directions = np.eye(width) if width <= 10 else random.normal(size=(width, 10))
     points, unrelated = values @ directions, random.permuted(values, axis=0) @ directions
-    if not width:
-        return None
     some = random.integers(len(points), size=400)
     by_chance = spatial.KDTree(unrelated).query(unrelated[some], k=2)[0][:, 1]
     radius = NEAR * np.median(by_chance)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from evalhelpers.inputs.estimators import Model, models_within
+from evalhelpers.inputs.estimators import Model, last_step, models_within
 from evalhelpers.inputs.row_hashes import Hashes, row_hashes
 from evalhelpers.inputs.tables import Table
 from evalhelpers.inputs.vectors import Array, Indices
@@ -26,9 +26,7 @@ _our_fits: WeakKeyDictionary[Model, _Fit] = WeakKeyDictionary()
 
 def record_fit(model: Model, X: Table) -> None:
     """Note the rows that the package has just fitted a model on."""
-    last = model
-    while hasattr(last, "steps"):
-        last = last.steps[-1][1]
+    last = last_step(model)
     learned = {
         name: value
         for name, value in vars(last).items()

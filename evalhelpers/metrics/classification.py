@@ -207,7 +207,7 @@ def mcc(y_true: Truth, y_pred: ArrayLike | None = None) -> float:
     """
     rows = class_counts(y_true, y_pred)
     m, actual, predicted = float(rows.total), 1.0 * rows.actual, 1.0 * rows.predicted
-    spread = (m**2 - actual @ actual) * (m**2 - predicted @ predicted)
-    if spread == 0:
+    variances = (m**2 - actual @ actual) * (m**2 - predicted @ predicted)
+    if variances == 0:
         return undefined("MCC is undefined: y_true or y_pred holds only one class.")
-    return float((m * rows.correct.sum() - actual @ predicted) / np.sqrt(spread))
+    return float((m * rows.correct.sum() - actual @ predicted) / np.sqrt(variances))

@@ -44,6 +44,10 @@ class Metric:
     def reads_scores(self) -> bool:
         return self.needs in ("probability", "score", "decision")
 
+    def gain(self, scores: Floats) -> Floats:
+        """The scores with their sign set so that more is better."""
+        return scores if self.higher_is_better else -scores
+
 
 def metric(
     name: str,

@@ -71,10 +71,10 @@ class Thresholds(Result):
 
     def best(self, *, fn_cost: float, fp_cost: float) -> Cheapest:
         """The threshold with the smallest total cost; of several, the highest."""
-        prices = real_number(fn_cost, "fn_cost"), real_number(fp_cost, "fp_cost")
-        if not any(prices):
+        fn_cost, fp_cost = real_number(fn_cost, "fn_cost"), real_number(fp_cost, "fp_cost")
+        if fn_cost == fp_cost == 0:
             raise InputError("fn_cost and fp_cost are both 0, so no threshold is better. Set one.")
-        costs = prices[0] * self.fn + prices[1] * self.fp
+        costs = fn_cost * self.fn + fp_cost * self.fp
         return Cheapest(self, costs, np.flatnonzero(np.isclose(costs, costs.min(), 1e-12, 0)))
 
     def frame(self) -> pd.DataFrame:

@@ -62,7 +62,7 @@ def _predictions(look: Predictions) -> Drawing:
             )
         return drawing(look.confusion())
     title = f"Predictions are off by {show(mae(look.y_true, look.y_pred))} on average"
-    residuals = look.y_true - look.y_pred.reshape(-1)
+    residuals = look.y_true - look.y_pred
 
     def draw(ax: Axes) -> None:
         dress(ax, "prediction", "residual (actual − predicted)")

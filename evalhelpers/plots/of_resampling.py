@@ -37,9 +37,9 @@ def _cross_validation(cv: CrossValidation) -> Drawing:
             ax.axhline(cv.mean, color=INK, linestyle="--")
             label_lines(ax, [("mean", cv.mean, INK)])
 
-    spread = f"from {show(cv.scores.min())} to {show(cv.scores.max())}"
+    extent = f"from {show(cv.scores.min())} to {show(cv.scores.max())}"
     title = f"Mean {cv.metric.name} is {show(cv.mean)}"
-    title += f"; folds run {spread}" * bool(np.isfinite(cv.mean))
+    title += f"; folds run {extent}" * bool(np.isfinite(cv.mean))
     return Drawing(draw, title, f"One dot for each of {len(cv.scores):,} folds. {title}.", (8, 3.6))
 
 

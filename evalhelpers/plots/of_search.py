@@ -27,9 +27,7 @@ def _search(found: Search) -> Drawing:
         return Drawing(lambda ax: draw_grid(ax, found), title, alt)
     shown = np.arange(len(found.candidates))
     if len(shown) > MOST_BARS:
-        shown = np.argsort(-found.means if found.metric.higher_is_better else found.means)[
-            :MOST_BARS
-        ]
+        shown = np.argsort(-found.metric.gain(found.means))[:MOST_BARS]
 
     names = [
         textwrap.fill(show_settings(found.candidates[place]).replace("(", " ("), 44)
@@ -79,8 +77,7 @@ def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None, key: b
     ]
     means = np.full((len(rows), len(columns)), np.nan)
     means[tuple(np.transpose(places))] = np.where(np.isfinite(found.means), found.means, np.nan)
-    sign = 1 if found.metric.higher_is_better else -1
-    gains = sign * means
+    gains = found.metric.gain(means)
     # The worst quarter get only part of the scale, or one hopeless cell would flatten the rest.
     stops = np.unique(np.nanquantile(gains, [0, 0.25, 1], method="lower"))
     shades = (stops - stops[0]) / (np.ptp(stops) or 1)
@@ -93,7 +90,7 @@ def draw_grid(ax: Axes, found: Search, outlined: list[int] | None = None, key: b
     marks.cells(ax, shade, lambda row, column: show(means[row, column]), rows, columns)
     if key:
         bar = ax.figure.colorbar(ax.images[-1], ax=ax, label=found.metric.name, pad=0.02)
-        bar.set_ticks(shades, labels=[show(sign * stop) for stop in stops])
+        bar.set_ticks(shades, labels=list(map(show, found.metric.gain(stops))))
         bar.ax.set_ylim(0, 1)
     outlined = outlined or found.leaders
     for place in outlined:

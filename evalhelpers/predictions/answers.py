@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.errors import InputError
-from evalhelpers.inputs.class_scores import score_columns, warn_if_labels
+from evalhelpers.inputs.class_scores import ROUNDED, score_columns, warn_if_labels
 from evalhelpers.inputs.labels import (
     Label,
     Labels,
-    joint_classes,
+    label_pair,
     labels,
     positive_class,
     usual_pair,
 )
-from evalhelpers.inputs.vectors import Array, Indices, is_number, numbers, same_rows, vector
+from evalhelpers.inputs.vectors import Array, Indices, is_number, number_pair, same_rows, vector
 from evalhelpers.metrics.counts import ClassCounts, count_codes
 from evalhelpers.predictions.class_scores import ClassScores
 
@@ -154,19 +154,15 @@ def given_answers(y_true: Any, y_pred: Any, y_score: Any, positive: Label | None
 
 
 def given_quantities(y_true: Any, y_pred: Any, name: str) -> Answers:
-    truth, said = numbers(y_true, "y_true"), numbers(y_pred, name)
-    same_rows(y_true=(y_true, len(truth)), **{name: (y_pred, len(said))})
+    truth, said = number_pair(y_true, y_pred, name)
     return Answers(truth.copy(), said.copy())
 
 
 def given_labels(y_true: Any, y_pred: Any, name: str) -> Answers:
-    truth = labels(y_true, "y_true")
     if y_pred is None:
-        return Answers(truth, None)
-    said = labels(y_pred, name)
-    same_rows(y_true=(y_true, len(truth.codes)), **{name: (y_pred, len(said.codes))})
-    classes = joint_classes(len(truth.codes), y_true=truth.classes, **{name: said.classes})
-    return Answers(Labels(classes, truth.among(classes)), said.among(classes))
+        return Answers(labels(y_true, "y_true"), None)
+    classes, actual, predicted = label_pair(y_true, y_pred, name)
+    return Answers(Labels(classes, actual), predicted)
 
 
 def with_scores(
@@ -187,7 +183,7 @@ def with_scores(
         other = 1 - table if are_probabilities else -table
         classes = classes if len(classes) == 2 else (label,)
         table = np.column_stack([table if each == label else other for each in classes])
-    elif np.abs(table.sum(axis=1) - 1).max() > 0.02:
+    elif np.abs(table.sum(axis=1) - 1).max() > ROUNDED:
         are_probabilities = False
     kind = "probability" if are_probabilities else "decision"
     return replace(found, scores=ClassScores(classes, **{kind: table}))

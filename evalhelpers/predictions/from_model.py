@@ -30,7 +30,7 @@ def predict(
     if not (wants_scores or spare):
         return _lined_up(found)
     try:
-        scores = class_scores(model, X, found.classes)
+        scores = _scores_of(model, X, found.classes)
     except Exception as error:  # A score that nobody asked for is not worth a failure.
         raise_hidden_interrupt(error)
         if wants_scores:
@@ -70,7 +70,7 @@ def _labelled(truth: Labels, said: Array) -> Answers:
     return Answers(Labels(classes, truth.among(classes)), given.among(classes))
 
 
-def class_scores(model: Model, X: Table, classes: tuple[Label, ...]) -> ClassScores | None:
+def _scores_of(model: Model, X: Table, classes: tuple[Label, ...]) -> ClassScores | None:
     """A class that the model never saw has probability 0, and the lowest decision of all."""
     probability = decision = None
     if hasattr(model, "predict_proba"):

@@ -50,6 +50,6 @@ def ignores_predictions(
     function: Callable[..., float], y: Array, options: Mapping[str, Any]
 ) -> bool:
     """Whether right and wildly wrong quantities all score the same."""
-    miss = (1 + np.abs(y)) * np.arange(1, len(y) + 1)
-    right, *wrong = (trial(function, y.copy(), y + n * miss, **options) for n in (0, 1, -1))
+    errors = (1 + np.abs(y)) * np.arange(1, len(y) + 1)
+    right, *wrong = (trial(function, y.copy(), y + n * errors, **options) for n in (0, 1, -1))
     return wrong == [right, right]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.errors import InputError, collecting_reasons, undefined
+from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.labels import (
     MOST_NUMBERED_CLASSES,
     Label,
@@ -16,6 +17,7 @@ from evalhelpers.inputs.labels import (
     positive_class,
     usual_pair,
 )
+from evalhelpers.inputs.tables import Table, copy_of
 from evalhelpers.inputs.vectors import Array, Floats
 from evalhelpers.metrics import scikit_learn
 from evalhelpers.metrics.classification import accuracy
@@ -121,6 +123,10 @@ class Scorer:
             return metric.function(y, response, **options)
         return self._checked_call(answers, y, response, options)
 
+    def of_model(self, model: Model, X: Table, y: Array) -> float:
+        """For scikit-learn's scorer(model, X, y), which predicts for itself."""
+        return _one_number(self.metric.function(model, copy_of(X), y.copy(), **self.options))
+
     def arguments(self, answers: Answers) -> tuple[Any, Array, dict[str, Any]]:
         """What to call the metric's function with."""
         metric, options = self.metric, self.options
@@ -183,7 +189,7 @@ class Scorer:
             if not absent or not self.metric.reads_scores:
                 raise
             return undefined(f"{name} is undefined: no row is {listing(absent)}.")
-        return one_number(score)
+        return _one_number(score)
 
     def rehearse(self) -> None:
         """Score perfect predictions, so that a wrong option fails before anything is fitted."""
@@ -202,7 +208,7 @@ class Scorer:
             return float(np.nan_to_num(abs(self(Answers(y, y + rounding)) - self(Answers(y, y)))))
 
 
-def one_number(score: Any) -> float:
+def _one_number(score: Any) -> float:
     if np.ndim(score) != 0 or np.asarray(score).dtype.kind not in "biuf":
         raise InputError(f"metric must return one number, but it returned {score!r}.")
     return float(score)

@@ -101,13 +101,13 @@ def bias_variance(
         if truth is None:
             decompose = decompose_zero_one if experiment.classifying else decompose_squared
             return decompose(y_held_out, refits)
-        found, spread = decompose_squared(clean, refits), float(noise.var())
+        found, of_noise = decompose_squared(clean, refits), float(noise.var())
     return replace(
         found,
-        error=found.error + spread,
-        bias_plus_noise=found.bias_plus_noise + spread,
+        error=found.error + of_noise,
+        bias_plus_noise=found.bias_plus_noise + of_noise,
         bias=found.bias_plus_noise,
-        noise=spread,
+        noise=of_noise,
     )
 
 

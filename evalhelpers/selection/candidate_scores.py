@@ -44,7 +44,7 @@ class CandidateScores:
     @property
     def leaders(self) -> list[int]:
         """The candidates with the best mean, as listed. Rounding noise does not break a tie."""
-        gains = self.means if self.metric.higher_is_better else -self.means
+        gains = self.metric.gain(self.means)
         gains[list(self.barred)] = -np.inf
         return leaders(gains, self.resolution)
 
@@ -105,8 +105,8 @@ def score_candidates(
     scorers.refuse_no_direction()
     check_jobs(jobs)
     models, folds = [experiment.fresh(settings) for settings in grid], experiment.folds.count
-    entrants = candidates(models, grid)
-    order = sorted(range(len(grid)), key=lambda place: entrants[place].turn)
+    unfitted = candidates(models, grid)
+    order = sorted(range(len(grid)), key=lambda place: unfitted[place].turn)
     # Several batches per worker keep all of them busy; larger ones share more of their fits.
     size = (
         len(grid) if jobs == 1 else math.ceil(len(grid) * folds / 2 / joblib.effective_n_jobs(jobs))
@@ -117,7 +117,7 @@ def score_candidates(
             for start in range(0, len(grid), size):
                 fitter = FoldFitter(*fold, keep_train=score_training, seed=experiment.seed)
                 some = order[start : start + size]
-                yield [partial(_try, fitter, entrants[place], scorers) for place in some]
+                yield [partial(_try, fitter, unfitted[place], scorers) for place in some]
 
     scores = np.full((2, len(grid), folds, len(scorers.each)), np.nan)
     barred: dict[int, str] = {}

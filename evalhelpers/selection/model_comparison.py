@@ -123,8 +123,7 @@ def compare_models(
             results[name] = deferred(model, experiment, scorers, jobs)()
         except InputError as error:
             raise InputError(f"With model {name!r}: {error}") from error.__cause__
-    gains = np.array([cv.mean for cv in results.values()])
-    gains = gains if scorers.metrics[0].higher_is_better else -gains
+    gains = scorers.metrics[0].gain(np.array([cv.mean for cv in results.values()]))
     if not np.isfinite(gains).any():
         raise InputError(f"No model has a finite mean {scorers.metrics[0].name}. Use fewer folds.")
     rounding = scorers.each[0].resolution(experiment.data.y)
@@ -149,7 +148,7 @@ def _first_of(models: Mapping[str, Model]) -> Model:
 def _minus(cv: CrossValidation, best: CrossValidation, level: float, seed: int) -> Comparison:
     if len(cv.scores) > 1 or cv.metric.needs == "model":
         return _by_folds(cv, best, level)
-    looks = cv.predictions, best.predictions  # One fold shows no spread, but its rows do.
+    looks = cv.predictions, best.predictions  # One fold cannot vary, but its rows do.
     return compare(cv.metric, *looks, level=level, positive=cv.positive, seed=seed)
 
 
@@ -197,8 +196,8 @@ def _refuse_unpaired(cv_a: CrossValidation, cv_b: CrossValidation) -> None:
         )
     if len(cv_a.scores) < 2:
         raise InputError(
-            "cv_a and cv_b have one fold each, which shows no spread. Use more folds, or pass the "
-            "two models' predictions to eh.compare."
+            "cv_a and cv_b have one fold each, so nothing shows how they vary. Use more folds, or "
+            "pass the two models' predictions to eh.compare."
         )
 
 

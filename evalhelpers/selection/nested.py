@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,7 +41,7 @@ class Nested(CrossValidation):
         return table
 
     def summary(self) -> list[str]:
-        winners = len(Counter(map(show_settings, self.chosen)))
+        winners = len(set(map(show_settings, self.chosen)))
         return [
             *super().summary(),
             f"The searches' own best scores average {show(float(self.inner_scores.mean()))}, "

@@ -60,28 +60,28 @@ def _shuffled(count: int, sizes: Sizes, strata: Labels | None, seed: int) -> dic
 def _by_group(
     groups: Indices, sizes: Sizes, strata: Labels | None, seed: int
 ) -> dict[str, Indices]:
-    """Groups are sorted by the rarest class that they hold, and each sort is dealt by itself."""
+    """A group's stratum is the rarest class that it holds. Each stratum is dealt by itself."""
     shuffled = np.random.RandomState(seed).permutation(groups.max() + 1)[groups]
     if strata is None:
         return _in_blocks(shuffled, sizes, "groups")
     table = _class_table(groups, strata)
-    spread = np.count_nonzero(table, axis=0)  # How many groups hold each class.
-    if len(table) > len(sizes) >= spread.min() and len(spread) == 2:
+    holders = np.count_nonzero(table, axis=0)  # How many groups hold each class.
+    if len(table) > len(sizes) >= holders.min() and len(holders) == 2:
         raise InputError(
-            f"Class {strata.classes[spread.argmin()]!r} is in only {spread.min()} of the groups, "
+            f"Class {strata.classes[holders.argmin()]!r} is in only {holders.min()} of the groups, "
             "too few for every part to get one. Collect more, or give eh.split stratify=False."
         )
-    by_rarity = np.lexsort([table.sum(axis=0), np.where(spread > len(sizes), spread, np.inf)])
-    sort = (table[:, by_rarity] > 0).argmax(axis=1)
-    # A sort with too few groups for every part joins others like it, or else the largest.
-    for joins in len(spread), np.bincount(sort).argmax():
-        sort[np.bincount(sort)[sort] <= len(sizes)] = joins
+    by_rarity = np.lexsort([table.sum(axis=0), np.where(holders > len(sizes), holders, np.inf)])
+    stratum = (table[:, by_rarity] > 0).argmax(axis=1)
+    # A stratum with too few groups for every part joins others like it, or else the largest.
+    for joins in len(holders), np.bincount(stratum).argmax():
+        stratum[np.bincount(stratum)[stratum] <= len(sizes)] = joins
     pieces: dict[str, list[Indices]] = {name: [] for name in ["train", *sizes]}
     dealt = 0
-    for each in np.unique(sort):
-        rows = np.flatnonzero(sort[groups] == each)
+    for each in np.unique(stratum):
+        rows = np.flatnonzero(stratum[groups] == each)
         dealt += len(rows)
-        # What one sort cannot give exactly, the next makes up.
+        # What one stratum cannot give exactly, the next makes up.
         due = {
             name: round(size * dealt / len(groups)) - sum(map(len, pieces[name]))
             for name, size in sizes.items()
@@ -102,8 +102,8 @@ def _in_blocks(block: Indices, sizes: Sizes, name: str) -> dict[str, Indices]:
             f"{len(sizes) + 1} parts. Each part needs one of its own."
         )
     for reserved, (part, size) in zip(range(len(sizes), 0, -1), sizes.items(), strict=True):
-        misses = np.abs(rows_before[end] - rows_before[reserved:end] - size)
-        start = reserved + int(misses.argmin())
+        distances = np.abs(rows_before[end] - rows_before[reserved:end] - size)
+        start = reserved + int(distances.argmin())
         rows[part], end = np.flatnonzero((start <= block) & (block < end)), start
     return {"train": np.flatnonzero(block < end), **rows}
 

@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
-from evalhelpers.inputs.estimators import Model
+from evalhelpers.inputs.estimators import Model, last_step
 from evalhelpers.models.polynomial import PolynomialRegression
 
 COUNT_OR_SHARE = ("max_", "min_", "n_")
@@ -33,8 +33,7 @@ def without_threshold(model: Model) -> tuple[Model, Hashable]:
 
 def is_baseline(model: Model) -> bool:
     """Whether the model ignores X, so that scoring it reveals nothing to choose by."""
-    while isinstance(model, Pipeline):
-        model = model[-1]
+    model = last_step(model)
     flat = isinstance(model, PolynomialRegression) and model.degree == 0
     return flat or isinstance(model, DummyClassifier | DummyRegressor)
 

@@ -13,14 +13,13 @@ from sklearn.base import is_classifier
 from evalhelpers.errors import GoldenRuleError, InputError
 from evalhelpers.inputs.estimators import Model, check_predicts, takes_kernel
 from evalhelpers.inputs.labels import Label, Labels, category_order, in_order, joint_classes, labels
-from evalhelpers.inputs.tables import Table, copy_of, snapshot, table, take, take_columns
+from evalhelpers.inputs.tables import Table, snapshot, table, take, take_columns
 from evalhelpers.inputs.vectors import Array, Floats, Indices, numbers, same_rows, vector
 from evalhelpers.leaks.seen_rows import evidence_of_seeing
 from evalhelpers.metrics.lookup import MetricsLike, resolve_all
 from evalhelpers.predictions.dependence import Column, Dependence, dependence_of
 from evalhelpers.predictions.from_model import ask, predict
 from evalhelpers.predictions.provenance import Origin, index_of, recall, remember
-from evalhelpers.predictions.scoring import one_number
 from evalhelpers.predictions.source import Source
 from evalhelpers.predictions.table import Predictions
 
@@ -111,10 +110,9 @@ class Part:
         asked = [] if metric is None else resolve_all(metric)
         look, found = self._predict(model, None, {each.needs for each in asked}), {}
         for scorer in look.scorers(asked or None, positive):
-            known = scorer.metric
-            found[known.name] = (
-                one_number(known.function(model, copy_of(self.X), look.y_true, **known.options))
-                if known.needs == "model"
+            found[scorer.metric.name] = (
+                scorer.of_model(model, self.X, look.y_true)
+                if scorer.metric.needs == "model"
                 else scorer(look.answers)
             )
         return found if isinstance(metric, list | tuple | dict) else found.popitem()[1]

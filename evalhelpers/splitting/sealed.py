@@ -39,7 +39,7 @@ class SealedPart:
         return len(self._part)
 
     def __getitem__(self, key: object) -> NoReturn:
-        self._readable()[key]
+        self._readable().__getitem__(key)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} test rows, {self.status}>"
