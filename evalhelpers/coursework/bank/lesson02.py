@@ -85,7 +85,7 @@ HELD_OUT_ERROR = Function(
         "Work out `m_train` first. No row may be used both to fit and to score.",
         "Fit on `X.head(m_train)` and `y.head(m_train)`. Compare predictions on the two `tail`s.",
     ),
-    why="Cut, fit on one side, score on the other: every evaluation in this course does that.",
+    why="Cut, fit on one side, score on the other: most evaluations come down to that.",
 )
 
 
