@@ -51,5 +51,5 @@ def best_constant(scorer: Scorer, y: Array) -> Model:
     if not metric.built_in or metric.options.get("average") or np.isnan(scores).all():
         models.append(DummyClassifier(strategy="stratified", random_state=0))
         scores.append(score(np.random.default_rng(0).permutation(truth.codes)))
-    gains = np.array(scores) * (1 if metric.higher_is_better else -1)
+    gains = metric.gain(np.array(scores))
     return models[int(np.nan_to_num(gains, nan=-np.inf).round(9).argmax())]

@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from evalhelpers.inputs.estimators import last_step
 from evalhelpers.predictions.table import Predictions
 from evalhelpers.report import failures
 from evalhelpers.report.findings import Section
@@ -16,9 +17,7 @@ def in_words(training: Training) -> str:
     plan, search = training.plan, training.search
     if search and plan.names:
         return plan.names[search.leaders[0]]
-    last = training.chosen
-    while hasattr(last, "steps"):
-        last = last.steps[-1][1]
+    last = last_step(training.chosen)
     words = re.findall(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|\d+", type(last).__name__) or ["model"]
     name = " ".join(word if word.isupper() else word.lower() for word in words)
     return f"{name} with {show_settings(search.best_params)}" if search else name

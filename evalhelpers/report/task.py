@@ -66,8 +66,7 @@ class Task:
         return replace(self, metrics=[_with_best_constant(each, y) for each in self.metrics])
 
     def gain(self, score: Any) -> Any:
-        """A score with its sign set so that more is better."""
-        return score if self.metric.higher_is_better else -score
+        return self.metric.gain(score)
 
 
 def _with_best_constant(metric: Metric, y: Array) -> Metric:

@@ -1,4 +1,4 @@
-"""`eh.evaluate`: the whole course in one call."""
+"""`eh.evaluate`: the whole workflow in one call."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from evalhelpers.inputs.estimators import Model, check_refittable, takes_kernel
 from evalhelpers.inputs.labels import Label, positive_class
 from evalhelpers.inputs.options import (
     answers_scikit_learn,
+    decision_threshold,
     random_seed,
-    real_number,
     whole_number,
 )
 from evalhelpers.inputs.tables import Table, named_column
@@ -120,8 +120,7 @@ def task_for(
     if threshold is not None:
         if len(classes) != 2 or not has_scores:
             raise InputError("A threshold needs two classes, and a model that gives scores.")
-        least, most = (0, 1) if has_probabilities else (-np.inf, np.inf)
-        threshold = real_number(threshold, "threshold", least=least, most=most)
+        threshold = decision_threshold(threshold, of_probabilities=has_probabilities)
     metrics = reported_metrics(metric, higher_is_better, classes, positive, has_scores=has_scores)
     return Task(classes, positive, metrics, threshold, seed).suited_to(data.y)
 
