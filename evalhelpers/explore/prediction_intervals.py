@@ -59,7 +59,7 @@ def ranges() -> Explorer:
         right.barh(range(len(shares)), list(shares.values()), color=BLUE, height=0.62)
         for row, share in enumerate(shares.values()):  # Inside, clear of the promised line.
             note(right, 0.03, row, f"{share:.0%}", colour="white", va="center", weight="bold")
-        right.set(xlim=(0, 1.2), xticks=[0, 0.5, 1])
+        right.set(xlim=(0, 1.35), xticks=[0, 0.5, 1])
         marks.name_rows(right, QUARTERS)
         marks.reference(right, f"promised: {level:.0%}", level)
         return Frame(picture, numbers | shares)
