@@ -2,6 +2,7 @@
 
 from evalhelpers.explore.calibration import boldness
 from evalhelpers.explore.confusion_counts import counts, prevalence, threshold
+from evalhelpers.explore.fairness import group_thresholds
 from evalhelpers.explore.intervals import coverage
 from evalhelpers.explore.leakage import noise_features
 from evalhelpers.explore.model_complexity import degree, penalty, refits
@@ -17,6 +18,7 @@ __all__ = [
     "degree",
     "enough_rows",
     "folds",
+    "group_thresholds",
     "noise_features",
     "penalty",
     "prevalence",
