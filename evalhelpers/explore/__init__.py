@@ -1,5 +1,6 @@
 """The lessons' live figures. End a cell on one to get its sliders: `eh.explore.degree()`."""
 
+from evalhelpers.explore.backtests import horizon
 from evalhelpers.explore.calibration import boldness
 from evalhelpers.explore.confusion_counts import counts, prevalence, threshold
 from evalhelpers.explore.fairness import group_thresholds
@@ -19,6 +20,7 @@ __all__ = [
     "enough_rows",
     "folds",
     "group_thresholds",
+    "horizon",
     "noise_features",
     "penalty",
     "prevalence",
