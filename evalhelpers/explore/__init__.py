@@ -1,7 +1,9 @@
 """The lessons' live figures. End a cell on one to get its sliders: `eh.explore.degree()`."""
 
+from evalhelpers.explore.backtests import horizon
 from evalhelpers.explore.calibration import boldness
 from evalhelpers.explore.confusion_counts import counts, prevalence, threshold
+from evalhelpers.explore.fairness import group_thresholds
 from evalhelpers.explore.intervals import coverage
 from evalhelpers.explore.leakage import noise_features
 from evalhelpers.explore.model_complexity import degree, penalty, refits
@@ -17,6 +19,8 @@ __all__ = [
     "degree",
     "enough_rows",
     "folds",
+    "group_thresholds",
+    "horizon",
     "noise_features",
     "penalty",
     "prevalence",
