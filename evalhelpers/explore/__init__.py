@@ -7,6 +7,7 @@ from evalhelpers.explore.fairness import group_thresholds
 from evalhelpers.explore.intervals import coverage
 from evalhelpers.explore.leakage import noise_features
 from evalhelpers.explore.model_complexity import degree, penalty, refits
+from evalhelpers.explore.prediction_intervals import ranges
 from evalhelpers.explore.sample_size import enough_rows
 from evalhelpers.explore.splits_and_folds import folds, split_luck, svm_grid
 from evalhelpers.explore.threshold_costs import costs
@@ -24,6 +25,7 @@ __all__ = [
     "noise_features",
     "penalty",
     "prevalence",
+    "ranges",
     "refits",
     "split_luck",
     "svm_grid",
