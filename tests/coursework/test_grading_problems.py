@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import brentq
 from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.dummy import DummyRegressor
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -32,7 +33,7 @@ from evalhelpers.coursework.grading.problem import Problem, Written
 from evalhelpers.coursework.grading.runner import as_data, attempt
 from evalhelpers.locations import lessons
 
-each_week = pytest.mark.parametrize("week", [1, 2, 3, 4])
+each_week = pytest.mark.parametrize("week", [1, 2, 3, 4, 5])
 
 
 @cache
@@ -192,6 +193,55 @@ def week_4(failed, p, breakdown, lead):
     }
 
 
+def week_5(**data):
+    def rows_of(counts):
+        return np.repeat([1, 1, 0, 0], counts), np.repeat([1, 0, 1, 0], counts)
+
+    def rates(counts):
+        y, said = rows_of(counts)
+        return np.array([said[y == 0].mean(), metrics.precision_score(y, said)])
+
+    def rejected(prevalence):
+        y, said = rows_of(data["at_launch"])
+        weights = np.where(y, prevalence / y.mean(), (1 - prevalence) / (1 - y.mean()))
+        return np.average(said, weights=weights)
+
+    def rescaled_mae(actual, frozen, window, horizon):
+        sales, old = (pd.Series(each).rolling(window).sum() for each in (actual, frozen))
+        return (actual - frozen * (sales / old).shift(horizon)).abs().mean()
+
+    def limit(scores, level):  # The new row's score stands in as infinity.
+        return np.quantile([*scores, np.inf], level, method="inverted_cdf")
+
+    def rare_class(X, y, level):
+        (X_fit, X_cal, X_new), (y_fit, y_cal, y_new) = np.split(X, 3), np.split(y, 3)
+        model = LogisticRegression().fit(X_fit, y_fit)
+        known, new = 1 - model.predict_proba(X_cal), 1 - model.predict_proba(X_new)
+        sets = new <= limit(np.choose(y_cal, known.T), level)
+        return {
+            "repaired": np.mean(new[y_new == 2, 2] <= limit(known[y_cal == 2, 2], level)),
+            "rare": sets[y_new == 2, 2].mean(),
+            "overall": np.choose(y_new, sets.T).mean(),
+        }
+
+    share = limit(abs(data["took"] / data["quoted"] - 1), 0.8)
+    verdicts = list(map("".join, zip(data["new_as_a"], data["new_as_b"], strict=True)))
+    real = data["worst_p"] * data["offices"] < 0.05
+    return {
+        "two_gaps": rates(data["north"]) - rates(data["south"]),
+        "worst_office": "That office's "
+        + ("recall is lower by more than luck" if real else "low recall could be luck"),
+        "faulty_now": brentq(lambda at: rejected(at) - data["rejected_now"], 0, 1),
+        "rescaled_mae": rescaled_mae,
+        "repair_range": data["next_quote"] * (1 + np.array([-share, share])),
+        "both_orders": [verdicts.count(each) / len(verdicts) for each in ("AB", "BA")],
+        "rare_class": rare_class,
+    }
+
+
+SOLVED = {1: week_1, 2: week_2, 3: week_3, 4: week_4, 5: week_5}
+
+
 def to_try(week):
     """Every student's problems, but a function only once, as it is the same for all."""
     for number, (paper, problems) in enumerate(papers(week)):
@@ -208,7 +258,7 @@ def test_answers_found_another_way_are_right(week):
     for paper, problem in to_try(week):
         if paper.student not in answers:
             data = {k: np.array(v) if isinstance(v, list) else v for k, v in paper.data.items()}
-            answers[paper.student] = [week_1, week_2, week_3, week_4][week - 1](**data)
+            answers[paper.student] = SOLVED[week](**data)
         mark = marked(problem, answers[paper.student][problem.variable])
         assert mark["points"] == problem.points, mark
 
@@ -326,7 +376,7 @@ def test_a_week_mixes_kinds_and_points_to_its_own_lessons_and_is_not_in_the_bank
     assert {"evalhelpers": False, "sklearn": True} in [each.packages for each in problems]
     practice = {each.name for unit in units() for each in unit.exercises}
     for exercise, lesson, *_ in problems:
-        assert lesson in [range(4), range(4, 7), range(7, 10), range(10, 15)][week - 1]
+        assert lesson in range(*[0, 4, 7, 10, 15, 19][week - 1 : week + 1])
         assert f"## {exercise.section}" in lessons()[lesson].read_text("utf-8")
         assert exercise.name not in practice
         with pytest.raises(eh.InputError):
@@ -340,3 +390,9 @@ def test_data_depend_on_the_id_and_the_secret_alone():
     for other in (assignment.paper_for("7", "one"), assignment.paper_for("007", "two")):
         assert other.data != first.data
         assert other.code != first.code
+
+
+def test_no_coverage_of_the_rare_class_survives_a_leak_by_luck():
+    problem = named(5, "rare_class")
+    leaks = [each for each in problem.exercise.mistakes if each.name not in problem.slips]
+    assert [marked(problem, each.wrong)["points"] for each in leaks] == [0] * 4
