@@ -29,6 +29,11 @@ THE_PACKAGE = ["docs/reference.md", API]
 # The path in `[text](path#part)` or in `[label]: path`, unless it is a full address.
 LINK = re.compile(r"(\]\(|^\[[^\]\n]+\]: +)(?!\w+:)([^\s)#]+)", re.MULTILINE)
 HEADING = re.compile(r"^#+ .*", re.MULTILINE)
+PARTS = {
+    "Part I: the core": slice(10),
+    "Part II: in practice": slice(10, 15),
+    "Part III: in the world": slice(15, None),
+}
 HOME_CAPTION = (
     "**Try it.** Drag the slider to the left. As fraud gets rare, a rule that calls every payment "
     "good becomes almost perfectly accurate, and it never catches a fraud.\n\n"
@@ -91,8 +96,9 @@ def write_sources(sources: Path, out: Path, live: dict[str, str], chosen: list[P
 def _sidebar() -> dict[str, list[str]]:
     docs = sorted(path.relative_to(ROOT).as_posix() for path in (ROOT / "docs").glob("*.md"))
     others = [page for page in docs if page not in [HOME, *BESIDE_THE_LESSONS, *THE_PACKAGE]]
+    pages = [f"notebooks/{lesson.name}" for lesson in lessons()]
     return {
-        "Lessons": [f"notebooks/{lesson.name}" for lesson in lessons()],
+        **{part: pages[numbers] for part, numbers in PARTS.items()},
         "Beside the lessons": [*BESIDE_THE_LESSONS, "data/README.md"],
         "The package": THE_PACKAGE + others,
     }
@@ -135,7 +141,7 @@ def _with_generated_parts(
     # Sphinx gives a sidebar entry to the section that holds it, so they all go in one place.
     trees = [
         f"```{{toctree}}\n:caption: {caption}\n"
-        + (":maxdepth: 1\n" if caption == "Lessons" else ":hidden:\n")
+        + (":maxdepth: 1\n" if caption in PARTS else ":hidden:\n")
         + "\n".join(["", *pages, "```\n"])
         for caption, pages in sidebar.items()
     ]

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
 
 
 _CARDS = "Data: Worldline and ULB, Dal Pozzolo et al. 2015 (ODbL 1.0)."
+_REVIEWS = "Reviews: McAuley and Leskovec 2013 (CC0). Answers: FLAN-T5 (Apache-2.0)."
 
 CATALOGUE = {
     "auto": Entry(
@@ -82,6 +83,20 @@ CATALOGUE = {
         "price in dollars.",
         "Data: published on Kaggle by harlfoxem (CC0).",
     ),
+    "review_answers": Entry(
+        "five_stars",
+        "Short reviews of groceries, and what two language models wrote when asked whether each "
+        "gave five stars. The answers are model-labelled; the stars are the reviewers' own.",
+        _REVIEWS,
+        "yes",
+    ),
+    "review_pairs": Entry(
+        "better",
+        "A five-star review and one with fewer stars, shown to a language model in both orders. "
+        "Its answers are model-labelled; the target is the place of the five-star review.",
+        _REVIEWS,
+        "A",
+    ),
     "spam": Entry(
         "kind",
         "E-mails, described by how often they use certain words, signs and capitals.",
@@ -114,7 +129,8 @@ def load(name: str) -> Dataset:
     'malignant'
     """
     entry = CATALOGUE[one_of(name, "data set", CATALOGUE)]
-    rows = pd.read_csv(DATA / f"{name}.csv.gz")
+    # A language model's empty answer is not a missing value.
+    rows = pd.read_csv(DATA / f"{name}.csv.gz").fillna({"answer": ""})
     if name == "fraud_scores":
         rows = _one_row_per_payment(rows)
     target = rows.pop(entry.target)

@@ -8,11 +8,13 @@ from evalhelpers.explore.intervals import coverage
 from evalhelpers.explore.leakage import noise_features
 from evalhelpers.explore.model_complexity import degree, penalty, refits
 from evalhelpers.explore.prediction_intervals import ranges
+from evalhelpers.explore.prompt_choice import best_prompt
 from evalhelpers.explore.sample_size import enough_rows
 from evalhelpers.explore.splits_and_folds import folds, split_luck, svm_grid
 from evalhelpers.explore.threshold_costs import costs
 
 __all__ = [
+    "best_prompt",
     "boldness",
     "costs",
     "counts",
