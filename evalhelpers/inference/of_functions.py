@@ -42,9 +42,9 @@ class AnyFunction(Estimate):
         below = np.mean((scores < self.value) & ~same)
         if not below or not np.any((scores > self.value) & ~same):
             raise UnsoundError(
-                "No resample of the rows scores on the other side of it, as happens with a perfect "
-                "score or a maximum, so a bootstrap cannot tell how far off it is. The package's "
-                "own metrics of labels have intervals even when perfect."
+                "The score is as high or as low as these rows allow, as a perfect score or a "
+                "maximum is, so drawing them again cannot show how far off it is. Metrics such as "
+                "eh.accuracy have an interval even when every row is right."
             )
         bias = special.ndtri(below + same.mean() / 2)
         pulls = self._pulls(request)

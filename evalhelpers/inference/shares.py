@@ -29,7 +29,9 @@ def rows_in(cells: str, actual: Array, predicted: Array, positive: int | None) -
         known, cell = ["wrong", "right"], actual == predicted
     else:
         known, cell = CELLS, 2 * (actual != positive).view(np.uint8) + (predicted != positive)
-    return np.asarray(np.array([name in names for name in known]).take(cell))
+    # A bit for each cell: shifting bytes is many times quicker than looking each row up.
+    bits = np.uint8(sum(1 << place for place, name in enumerate(known) if name in names))
+    return np.asarray((bits >> cell.astype(np.uint8, copy=False) & 1).view(bool))
 
 
 def same_rows_for_every_model(share: Share) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -35,6 +36,7 @@ class Scores(Result):
     slices: list[Any]
     rows: list[int]
     intervals: dict[str, list[Interval]]
+    binned: Sequence[str] = ()
 
     @cached_property
     def differing(self) -> list[tuple[Any, str]]:
@@ -66,6 +68,10 @@ class Scores(Result):
         name = next(iter(self.intervals.values()))[0].name
         slices = f" in {len(self.slices):,} slices by {self.by}" if self.by else ""
         sentences = [f"{sum(self.rows):,} rows{slices}. Each score has its {name}."]
+        sentences += [
+            f"The values of {each} were cut into quarters. If they are codes, pass them as text."
+            for each in self.binned
+        ]
         for metric in self.intervals:
             if found := [show_setting(each) for each, by in self.differing if by == metric]:
                 verb = "differs" if len(found) == 1 else "differ"
@@ -153,7 +159,7 @@ def scores(
         random_seed(seed),
         look.scorers(metric, positive),
     )
-    title, slices = slices_of(look, by)
+    title, slices, binned = slices_of(look, by)
     estimators = [estimator(scorer, look.answers) for scorer in scorers]
     intervals: dict[str, list[Interval]] = {scorer.metric.name: [] for scorer in scorers}
     for rows in slices.values():
@@ -165,7 +171,7 @@ def scores(
             if not math.isfinite(found.estimate) and reasons:
                 found = replace(found, why_none=reasons[0])
             intervals[scorer.metric.name].append(found)
-    result = Scores(title, list(slices), list(map(len, slices.values())), intervals)
+    result = Scores(title, list(slices), list(map(len, slices.values())), intervals, binned)
     for sentence in result._gaps():
         warn(sentence, UndefinedMetricWarning)
     return result

@@ -21,14 +21,14 @@ MOST_SLICES = 10_000
 BLANK = "(missing)"
 
 
-def slices_of(look: Predictions, by: Any) -> tuple[str | None, dict[Any, Indices]]:
-    """What the slices are by, and the rows of each that has any, in the columns' own order."""
+def slices_of(look: Predictions, by: Any) -> tuple[str | None, dict[Any, Indices], list[str]]:
+    """What the slices are by, and each one's rows, and the columns that were cut into quarters."""
     if by is None:
-        return None, {"all": np.arange(len(look))}
+        return None, {"all": np.arange(len(look))}, []
     columns = slicing_columns(look.source, by)
     coded = [_coded(look, column) for _, column in columns]
     cell = coded[0][0]
-    for codes, names in coded[1:]:
+    for codes, names, _ in coded[1:]:
         cell = pd.factorize(cell * len(names) + codes, sort=True)[0]
     sizes = np.bincount(cell)
     if np.count_nonzero(sizes) > MOST_SLICES:
@@ -39,10 +39,12 @@ def slices_of(look: Predictions, by: Any) -> tuple[str | None, dict[Any, Indices
     order = np.argsort(cell.astype(np.min_scalar_type(len(sizes))), kind="stable")
     slices = {}
     for rows in np.split(order, sizes[sizes > 0].cumsum()[:-1]):
-        values = [names[codes[rows[0]]] for codes, names in coded]
+        values = [names[codes[rows[0]]] for codes, names, _ in coded]
         name = values[0] if len(values) == 1 else ", ".join(map(str, values))
         slices[tuple(values) if name in slices else name] = rows
-    return " and ".join(str(name) for name, _ in columns), slices
+    titles = [str(name) for name, _ in columns]
+    cut = [title for title, (*_, binned) in zip(titles, coded, strict=True) if binned]
+    return " and ".join(titles), slices, cut
 
 
 def slicing_columns(source: Source, by: Any) -> list[tuple[object, Any]]:
@@ -68,19 +70,21 @@ def slicing_columns(source: Source, by: Any) -> list[tuple[object, Any]]:
     return found
 
 
-def _coded(look: Predictions, given: Any) -> tuple[Indices, list[Any]]:
-    """Each row's place in a list of the slices' names."""
+def _coded(look: Predictions, given: Any) -> tuple[Indices, list[Any], bool]:
+    """Each row's place in a list of the slices' names, and whether those are ranges."""
     order = category_order(named_column(look.source.X, given, "by"))
     codes, distinct = pd.factorize(look.source.column(given, "by"))
     values = pd.Index(distinct, tupleize_cols=False).infer_objects()
-    if len(values) > MOST_UNBINNED and values.dtype.kind in "iufmM" and not order:
+    binned = len(values) > MOST_UNBINNED and values.dtype.kind in "iufmM" and not order
+    if binned:
         place, names = _quartiles(values, codes)
     else:
         known = [each for each in values.tolist() if not is_missing(each)]
         names = list(in_order(sorted(known, key=lambda each: (isinstance(each, str), each)), order))
         position = {name: number for number, name in enumerate(names)}
         place = np.array([position.get(each, len(names)) for each in values.tolist()], np.intp)
-    return np.append(place, len(names))[codes], [*names, BLANK]  # A missing value's code is -1.
+    # A missing value's code is -1.
+    return np.append(place, len(names))[codes], [*names, BLANK], binned
 
 
 def _quartiles(values: pd.Index[Any], codes: Indices) -> tuple[Indices, list[Any]]:

@@ -147,3 +147,11 @@ def test_luck_is_seldom_called_a_difference_and_a_real_one_is_found(metric, rand
 def test_bad_slices(people, by, cause):
     with pytest.raises(eh.InputError, match=cause):
         eh.scores(eh.Predictions(people.y, people.said), by=by)
+
+
+def test_the_summary_says_when_codes_were_taken_for_quantities():
+    look, shop = eh.Predictions([0, 1] * 200, [0, 1, 1, 1] * 100), np.arange(400) // 10
+    binned, whole = (eh.scores(look, eh.accuracy, by={"shop": s}) for s in (shop, shop.astype(str)))
+    assert (len(binned.slices), len(whole.slices)) == (4, 40)
+    assert "shop were cut into quarters" in str(binned)
+    assert "quarters" not in str(whole)
