@@ -43,7 +43,7 @@ class Key:
     chance: Floats
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """Students may see `past`, `future`, `target` and `words`, and not `outcomes` or `key`."""
 

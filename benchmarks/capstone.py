@@ -1,0 +1,112 @@
+"""How often the capstone's feedback names the right cause, and how often it accuses wrongly.
+
+    python -m benchmarks.capstone 20 [brief ...]
+
+Each simulated student scores one model in one way, and claims that estimate give or take a margin.
+The models are not the feedback's stand-ins: their settings, columns and folds differ.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold, StratifiedKFold, TimeSeriesSplit
+
+from evalhelpers.coursework.capstone.briefs import BRIEFS, table_for
+from evalhelpers.coursework.capstone.claims import read_claim
+from evalhelpers.coursework.capstone.diagnosis import diagnose
+from evalhelpers.coursework.capstone.generator import Table
+
+FLAWS = {"late", "people", "drift", "selection", "training rows", "reversed", "scrambled"}
+MODELS = {
+    "line": LogisticRegression(C=0.3),
+    "forest": RandomForestClassifier(25, random_state=1),
+    "boosting": HistGradientBoostingClassifier(max_iter=25, learning_rate=0.2, max_bins=63),
+}
+# The flaws of each student who takes the brief.
+STUDENTS: dict[str, list[tuple[str, ...]]] = {
+    "garage": [(), ("people",), ("training rows",)],
+    "clinic": [(), ("late",)],
+    "lender": [(), ("drift",), ("drift", "all forward folds")],
+    "school": [(), ("selection",), ("training rows",)],
+    "shop": [(), ("late",), ("people",), ("drift",), ("people", "drift")],
+}
+
+
+def folds(table: Table, flaws: tuple[str, ...]) -> Iterator[tuple[Any, Any]]:
+    past, heeded = table.past, table.key.traps - set(flaws)
+    rows = np.arange(len(past))
+    last = (past[table.key.date].rank(pct=True) > 0.8).to_numpy()
+    if "training rows" in flaws:
+        yield rows, rows
+    elif "all forward folds" in flaws:
+        order = np.argsort(past[table.key.date].to_numpy())
+        yield from ((order[train], order[held]) for train, held in TimeSeriesSplit().split(rows))
+    elif "people" in heeded:
+        for train, held in GroupKFold(3).split(rows, groups=past[table.key.person]):
+            yield (train[~last[train]], held[last[held]]) if "drift" in heeded else (train, held)
+    elif "drift" in heeded:
+        yield rows[~last], rows[last]
+    else:
+        yield from StratifiedKFold(3, shuffle=True, random_state=1).split(rows, past[table.target])
+
+
+def hand_in(table: Table, model: Any, flaws: tuple[str, ...]) -> tuple[Any, float]:
+    """A student's risks for the future, and estimate of their AUC."""
+    unused = [table.target, table.key.person, table.key.date]
+    if table.key.late and "late" not in flaws:
+        unused.append(table.key.late)
+    features = pd.get_dummies(
+        pd.concat([table.past, table.future]).drop(columns=unused), dtype=float
+    )
+    features = features.fillna(features.median())
+    scaled = ((features - features.mean()) / features.std()).to_numpy()
+    X, future = np.split(scaled, [len(table.past)])
+    y = table.past[table.target].to_numpy()
+    if "selection" in flaws:
+        chosen = SelectKBest(k=10).fit(X, y).get_support()
+        X, future = X[:, chosen], future[:, chosen]
+    scores = [
+        roc_auc_score(y[held], model.fit(X[train], y[train]).predict_proba(X[held])[:, 1])
+        for train, held in folds(table, flaws)
+    ]
+    return model.fit(X, y).predict_proba(future)[:, 1], float(np.mean(scores))
+
+
+def outcomes(name: str, attempts: range, models: Any = MODELS) -> dict[Any, Counter[str]]:
+    """For each student: how many claims were made and missed, and what the feedback named."""
+    counts: dict[Any, Counter[str]] = defaultdict(Counter)
+    margin = 0.08 if "rare" in BRIEFS[name]["traps"] else 0.05
+    for attempt in attempts:
+        table = table_for(name, attempt)
+        for flaws in STUDENTS[name]:
+            for model in models:
+                risk, estimate = hand_in(table, MODELS[model], flaws)
+                low, high = estimate - margin, min(estimate + margin, 1)
+                found = diagnose(table, risk, read_claim("roc_auc", low, high, True))
+                named, overclaimed = FLAWS & set(found.causes), found.achieved < low
+                counts[flaws].update(
+                    {
+                        "claims": 1,
+                        "overclaimed": int(overclaimed),
+                        "of those, cause named": int(overclaimed and bool(named & set(flaws))),
+                        "another offered too": int(bool(named - set(flaws) and named & set(flaws))),
+                        "unexplained": int("unexplained" in found.causes),
+                        "wrongly accused": int(bool(named and not named & set(flaws))),
+                    }
+                )
+    return counts
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or BRIEFS:
+        counts = outcomes(name, range(1, int(sys.argv[1]) + 1))
+        rows = {" and ".join(flaws) or "careful": row for flaws, row in counts.items()}
+        print(pd.DataFrame(rows).T.rename_axis(name).to_string(), end="\n\n")
