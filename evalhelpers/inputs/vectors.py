@@ -51,6 +51,8 @@ def plain_array(values: object, name: str) -> Array:
         array = np.asarray(values, dtype=object if has_text else None)
         if has_text and array.ndim == 1 and not {list, tuple}.isdisjoint(map(type, array)):
             raise ValueError
+    except InputError:
+        raise
     except ValueError:
         raise InputError(
             f"{name} has rows of different lengths. Give every row the same number of values."
@@ -155,9 +157,11 @@ def same_rows(**arguments: tuple[object, int]) -> None:
             )
 
 
-def number_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[Floats, Floats]:
-    actual, predicted = numbers(y_true, "y_true"), numbers(y_pred, "y_pred")
-    same_rows(y_true=(y_true, len(actual)), y_pred=(y_pred, len(predicted)))
+def number_pair(
+    y_true: ArrayLike, y_pred: ArrayLike, name: str = "y_pred"
+) -> tuple[Floats, Floats]:
+    actual, predicted = numbers(y_true, "y_true"), numbers(y_pred, name)
+    same_rows(y_true=(y_true, len(actual)), **{name: (y_pred, len(predicted))})
     return actual, predicted
 
 
