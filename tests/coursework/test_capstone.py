@@ -66,7 +66,7 @@ def test_an_attempt_is_repeatable_and_the_next_is_fresh():
         (lambda risk: np.r_[np.nan, risk[1:]], {}, "missing value"),
         (lambda risk: pd.Series(risk, range(3000, 5000)).sort_values(), {}, r"\.loc\[future.index"),
         (lambda risk: 100 * risk, {"metric": "accuracy"}, "percentages"),
-        (lambda _: LogisticRegression(), {}, "Fit it first"),
+        (lambda _: LogisticRegression(), {}, "Check that it is fitted"),
         (np.array, {"low": 65, "high": 75}, "0.75, and not 75"),
         (np.array, {"low": 0.8}, "Swap them"),
         (np.array, {"high": 1.02}, "from 0 to 1"),
@@ -103,6 +103,7 @@ def test_a_fitted_model_scores_as_its_predictions_do():
     expected = roc_auc_score(table_for("lender", 1).outcomes, risk)
     for given in model, risk.tolist(), pd.Series(risk, job.future.index):
         assert job.claim(given, **CLAIM).achieved == pytest.approx(expected)
+    assert job.claim(risk, **CLAIM | {"metric": roc_auc_score}).first
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,12 @@ def test_each_trap_is_there_when_asked_for(seed):
     assert np.ptp(table(seed, traps=["no signal"]).key.chance) == 0
 
 
+def test_strength_sets_how_much_can_be_learned():
+    weak, strong = (table(strength=strength) for strength in (0.5, 2))
+    assert roc_auc_score(weak.outcomes, weak.key.chance) < 0.7
+    assert roc_auc_score(strong.outcomes, strong.key.chance) > 0.82
+
+
 def test_an_unknown_trap_is_refused():
     with pytest.raises(eh.InputError, match="Did you mean 'drift'"):
         table(traps=["drifts"])

@@ -99,7 +99,7 @@ def _batches() -> Iterator[tuple[Any, Any, Any]]:
 
 
 def _weighted_by_size(y: Any, score: Any, batch: Any) -> Any:
-    return np.mean([eh.roc_auc(y[batch == each], score[batch == each]) for each in batch])
+    return np.mean([auc_in_use(*(a[batch == each] for a in (y, score, batch))) for each in batch])
 
 
 AUC_IN_USE = Function(
@@ -116,7 +116,7 @@ AUC_IN_USE = Function(
     mistakes=[
         Mistake(
             "pools the batches",
-            lambda y, score, _: eh.roc_auc(y, score),
+            lambda y, score, batch: auc_in_use(y, score, np.zeros_like(batch)),
             "That is the AUC of all the calls together, so it compares calls of different batches.",
         ),
         Mistake(

@@ -37,6 +37,8 @@ class Claim:
 
 
 def read_claim(metric: MetricLike, low: Any, high: Any, ship: Any) -> Claim:
+    if str(getattr(metric, "__module__", "")).startswith("sklearn.metrics"):
+        metric = getattr(metric, "__name__", "").removesuffix("_score") or metric
     name = resolve(metric).name
     if name not in METRICS:
         raise InputError(
@@ -86,7 +88,8 @@ def _asked_of(model: Any, future: pd.DataFrame) -> Any:
     except Exception as error:
         raise InputError(
             f"The model could not predict the rows of .future: {str(error).partition(chr(10))[0]}\n"
-            "Fit it first. If you prepared its columns yourself, prepare .future in the same way, "
-            "and pass model.predict_proba(prepared)[:, 1] in place of the model."
+            "Check that it is fitted, on a DataFrame of columns that .future has. If you prepared "
+            "the columns yourself, prepare .future in the same way, and pass "
+            "model.predict_proba(prepared)[:, 1] in place of the model."
         ) from error
     return np.asarray(found)[:, -1] if method == "predict_proba" else found

@@ -10,6 +10,7 @@ from evalhelpers.coursework.capstone.claims import LEVEL, Claim
 from evalhelpers.coursework.capstone.diagnosis import Diagnosis, stand_in_for
 from evalhelpers.coursework.capstone.generator import USEFUL_AUC, Table
 from evalhelpers.coursework.capstone.interval_score import interval_score
+from evalhelpers.coursework.capstone.replays import ALL_FORWARD
 from evalhelpers.coursework.feedback import LOOKS, boxed
 from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.probability import roc_auc
@@ -40,7 +41,7 @@ SAYS = {
     "this past is further than {margin:.2f} from the future's score about one time in ten.",
     "cautious": "The model did better than you claimed, as can happen with sound folds. The "
     "world changed during the year, and your final model saw more of the new one than those that "
-    "you scored. Reread lesson 16.",
+    "you scored. Reread “Three kinds of drift” in lesson 16.",
     "unexplained": "The gap is more than luck usually gives, which is about {margin:.2f}, and no "
     "flaw that was replayed here explains it. Did you estimate the score of the very model that "
     "you handed in, on enough rows? Reread “Mind the luck” in lesson 2.",
@@ -100,16 +101,7 @@ def debrief(table: Table, risk: Floats, claim: Claim, found: Diagnosis, repeat: 
         f"Interval score: {penalty:.2f} (lower is better; a fair interval that holds gets "
         f"{2 * found.margin:.2f})."
     )
-    facts = _facts(table, claim, found)
-    said = [SAYS[cause].format(**facts) for cause in found.causes]
-    if found.suspects:
-        ways = ", or on ".join(way.name for way in found.suspects)
-        verdict = "one of these is" if len(found.suspects) > 1 else "this is"
-        said.insert(
-            0,
-            f"Your claim is too high by about the amount that scoring on {ways} adds. Only your "
-            f"code can confirm it, but {verdict} the likely cause.",
-        )
+    said = explain(table, claim, found)
     model = found.stand_in
     replays = {way.name: model.estimate(way, claim) for way in model.ways()}
     replays["the future"] = claim.score(table.outcomes, model.risk)
@@ -124,6 +116,23 @@ def debrief(table: Table, risk: Floats, claim: Claim, found: Diagnosis, repeat: 
         paragraphs=list(filter(None, paragraphs)),
         replays=pd.Series(replays, name=claim.metric).rename_axis("scored on").to_frame(),
     )
+
+
+def explain(table: Table, claim: Claim, found: Diagnosis) -> list[str]:
+    """A paragraph for each cause."""
+    facts = _facts(table, claim, found)
+    said = [SAYS[cause].format(**facts) for cause in found.causes]
+    if found.suspects:
+        ways = ", or on ".join(way.name for way in found.suspects)
+        verdict = "one of these is" if len(found.suspects) > 1 else "this is"
+        likely = (
+            f"Your claim is too high by about the amount that scoring on {ways} adds. Only your "
+            f"code can confirm it, but {verdict} the likely cause."
+        )
+        if found.suspects == [ALL_FORWARD]:  # It adds little more than luck can.
+            likely += " If you scored on the last months alone, you were just unlucky."
+        said.insert(0, likely)
+    return said
 
 
 def _decision(table: Table, risk: Floats, claim: Claim) -> tuple[bool, str]:

@@ -69,10 +69,12 @@ def make_table(
     past: int = 3000,
     future: int = 2000,
     spare: int = 0,
+    strength: float = 1,
 ) -> Table:
     """A table with any of `TRAPS`, and `spare` more columns of noise.
 
-    `labels` draws the future's outcomes, and `random` everything else.
+    `labels` draws the future's outcomes, and `random` everything else. `strength` multiplies the
+    lasting signal.
     """
     traps = frozenset(one_of(trap, "trap", TRAPS) for trap in traps)
     past, future = whole_number(past, "past", least=100), whole_number(future, "future", least=100)
@@ -95,7 +97,12 @@ def make_table(
     faded = readings[2][0] if "drift" in traps else None
 
     log_odds = _log_odds(
-        random, [standard[name] for name in signal], standard.get(faded), day, person, traps
+        random,
+        [strength * standard[name] for name in signal],
+        standard.get(faded),
+        day,
+        person,
+        traps,
     )
     rate = random.uniform(0.03, 0.04) if "rare" in traps else random.uniform(0.25, 0.4)
     chance = _with_mean(log_odds, rate)

@@ -27,6 +27,9 @@ class Way(NamedTuple):
     flaws: tuple[str, ...] = ()
 
 
+ALL_FORWARD = Way("forward folds over the whole year", ("drift",))
+
+
 class StandIn:
     """A forest or a logistic regression on the table's numbers, with or without the late column."""
 
@@ -54,7 +57,7 @@ class StandIn:
                 Way("shuffled folds", ("people", "drift")),
             ]
         elif "drift" in traps:
-            ways = [Way("the last months"), Way("shuffled folds", ("drift",))]
+            ways = [Way("the last months"), ALL_FORWARD, Way("shuffled folds", ("drift",))]
         elif "people" in traps:
             ways = [Way(people), Way("shuffled folds", ("people",))]
         else:
@@ -79,6 +82,10 @@ class StandIn:
 
     def _folds(self, way: Way) -> Iterator[tuple[Any, Any]]:
         past, key = self.table.past, self.table.key
+        if way == ALL_FORWARD:
+            block = pd.qcut(past[key.date], 6, labels=False).to_numpy()
+            yield from ((block < each, block == each) for each in range(1, 6))
+            return
         heeded = key.traps - set(way.flaws)
         units = past[key.person].factorize()[0] if "people" in heeded else np.arange(len(past))
         last = (past[key.date] > past[key.date].quantile(0.75)).to_numpy()
