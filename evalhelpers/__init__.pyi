@@ -1,5 +1,6 @@
 from . import draw as draw
 from . import explore as explore
+from .coursework.capstone.briefs import brief as brief
 from .coursework.tutor import check as check
 from .coursework.tutor import hint as hint
 from .coursework.tutor import progress as progress
