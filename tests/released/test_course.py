@@ -13,11 +13,15 @@ POINTS = json.loads((FIXTURES / "points.json").read_text("utf-8"))
 COURSE = Path("assignments")
 
 
-@pytest.fixture
-def released_course():
-    shutil.copytree(FIXTURES / "course", COURSE)
+def restore(name):
+    shutil.copytree(FIXTURES / name, COURSE)
     for path in list(COURSE.rglob("*.txt")):
         path.rename(path.with_suffix(""))
+
+
+@pytest.fixture
+def released_course():
+    restore("course")
 
 
 def read(path):
@@ -131,3 +135,37 @@ def test_the_documented_private_week_is_assigned_and_graded_with_every_flag(comm
     )
     row = gradebook(Path("trial"))["001"]
     assert (row["week 2"], row["week 2: left-alone"]) == ("12", "2")
+
+
+@pytest.mark.parametrize("line", ["marks", "grade export --timeout 121", "regrade --timeout 121"])
+def test_version_2_keeps_its_marks_penalty_and_decision(command, line):
+    """Student A left problem 1 blank. Student B was late, and left the last two blank."""
+    restore("course2")
+    shutil.copytree(COURSE / "instructor/uploads", "export")
+    (COURSE / "gradebook.csv").unlink()
+    command(f"evalhelpers {line}")
+    assert gradebook() == gradebook(FIXTURES / "course2")
+    assert "Say which rows" in (COURSE / "feedback/feedback_001.html").read_text("utf-8")
+
+
+def test_version_2_takes_a_late_student_and_every_other_assignment(command):
+    restore("course2")
+    kept = [COURSE / "decisions.csv", *COURSE.glob("instructor/*/**/*.json")]
+    before = {path: path.read_bytes() for path in kept}
+
+    def rents():
+        cells = {cell["id"]: cell for cell in read(COURSE / "handouts/week1.ipynb")["cells"]}
+        opened = [{"student_id": id_} for id_ in ("001", "b@example.org")]
+        for names in opened:
+            exec(cells["setup"]["source"], names)
+        return [names["rent"].tolist() for names in opened]
+
+    released = rents()
+    Path("roster.csv").write_text("id,name\n003,Student C\n")
+    command("evalhelpers assign roster.csv")
+    command("evalhelpers marks")
+    assert rents() == released
+    assert {path: path.read_bytes() for path in kept} == before
+    now = gradebook()
+    assert now.pop("003")["total"] == ""
+    assert now == gradebook(FIXTURES / "course2")
