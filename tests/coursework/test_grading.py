@@ -129,8 +129,9 @@ def test_the_keys_earn_every_point_that_is_not_written(course, capsys):
     course.enrol(1, "")
     shutil.copytree(course.root / "instructor/keys", "keys")
     assert course.run("grade .") == 0
+    assert capsys.readouterr().out.count("is out of 15.\n  Held back") == 4
+    course.decide(*(f"000,{week},8,0," for week in (1, 2, 3, 4)))
     assert course.totals() == ["52"]
-    assert capsys.readouterr().out.count("is out of 15. Written answers count 0 until") == 4
 
 
 def test_the_same_export_under_a_new_name_is_no_second_upload(course, capsys):

@@ -167,6 +167,41 @@ def test_a_mixed_class_goes_from_a_moodle_roster_to_importable_marks(course, cap
     assert "this assignment's worksheet" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("platform", "prefixes"),
+    [
+        ("canvas", ["ngzoë_501_1_", "royal_502_2_"]),
+        ("moodle", ["Zoë Ng_501_assignsubmission_file/", "Al Roy_502_assignsubmission_file/"]),
+    ],
+)
+def test_a_mark_is_held_back_until_it_is_whole(course, capsys, platform, prefixes):
+    Path("roster.csv").write_text(
+        {"canvas": CANVAS_ROSTER, "moodle": MOODLE_ROSTER}[platform], "utf-8"
+    )
+    course.run("assign roster.csv --week 2")
+    files = {
+        f"{prefixes[0]}draft.ipynb": course.notebook("1001", answers=[3]),
+        f"{prefixes[0]}whole.ipynb": course.notebook("1001", answers=[3, 8]),
+        f"{prefixes[1]}a.ipynb": course.notebook("1002", answers=[5]),
+    }
+    export("submissions.zip", files)
+
+    def returned():
+        text = course.read(f"returns/week2_{platform}_marks.csv")
+        pages = members(course.root / f"returns/week2_{platform}_feedback.zip")
+        return canvas_marks(text)[1] if platform == "canvas" else moodle_marks(text, 15), len(pages)
+
+    course.run("grade submissions.zip")
+    assert re.search(r"Held back.*\(1001\)\. Mark their", capsys.readouterr().out)
+    assert returned() == ({502: "2"}, 1)
+    row = course.gradebook()["1001"]
+    assert (row["week 2"], row["total"], row["week 2: bill"]) == ("", "", "1")
+    course.decide("1001,2,8,0,")
+    assert "Held back" not in capsys.readouterr().out
+    assert returned() == ({501: "1", 502: "2"}, 2)
+    assert course.totals()[:2] == ["1", "2"]
+
+
 def test_an_old_week_sent_along_with_this_one_replaces_nothing(course, capsys):
     Path("roster.csv").write_text(CANVAS_ROSTER, "utf-8")
     for week in (1, 2):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 WEEKS = (1, 2, 3, 4)
 MOST_MATTERS_PRINTED = 20
+MOST_STUDENTS_PRINTED = 5
 
 
 def add_commands(commands: Any) -> None:
@@ -216,11 +217,15 @@ def _report(course: "CourseFolder") -> None:
     if open_matters:
         print(f"Matters that need your decision: {len(open_matters)}, listed on the class page.")
     for week in gradebook.weeks_with_marks:
-        awaited = sum(len(each.awaited) for each in gradebook.standings[week])
-        note = (
-            f" Written answers count 0 until you mark them in {course.decisions}: {awaited} to go."
-        )
-        print(f"Week {week} is out of {gradebook.out_of(week)}.{note * bool(awaited)}")
+        print(f"Week {week} is out of {gradebook.out_of(week)}.")
+        if held := gradebook.held_back(week):
+            more = len(held) - MOST_STUDENTS_PRINTED
+            who = ", ".join(map(str, held[:MOST_STUDENTS_PRINTED]))
+            print(
+                f"  Held back from the gradebook and returns: {who}"
+                f"{f' and {more} more' * (more > 0)}. Mark their written answers, which the class "
+                f"page lists, in {course.decisions}. Then run `evalhelpers marks`."
+            )
     print(f"Gradebook: {course.gradebook}\nClass page: {course.class_page}")
     print(f"Feedback pages: {course.feedback}")
     for path in returned:

@@ -53,7 +53,9 @@ class Standing:
 
         def rank(each: UploadResult) -> tuple[object, ...]:
             chosen = each.name in self.decisions
-            return not chosen, each.stray, self.is_late(each), bool(each.data_of), -each.total
+            doubtful = each.stray, self.is_late(each), bool(each.data_of)
+            to_mark = sum(mark["verdict"] == "written" for mark in each.marks)
+            return not chosen, *doubtful, -each.total, -to_mark
 
         marked = [each for each in self.uploads if each.marks and each.week == self.week]
         return min(marked, key=rank, default=None)
@@ -83,6 +85,11 @@ class Standing:
         if self.overall.points is not None:
             return self.overall.points
         return round(self.earned - self.penalty, 2) if self.counted else None
+
+    @property
+    def final(self) -> float | None:
+        """The total, once no answer waits to be marked. Only this goes to a platform."""
+        return None if self.awaited else self.total
 
     @property
     def comments(self) -> list[str]:
@@ -168,6 +175,9 @@ class Gradebook:
 
     def marked(self, week: int) -> list[Standing]:
         return [each for each in self.standings[week] if each.total is not None]
+
+    def held_back(self, week: int) -> list[Student]:
+        return [each.student for each in self.standings[week] if each.awaited]
 
     def missing(self, week: int) -> list[Student]:
         return [at.student for at in self.standings[week] if not at.uploads and at.total is None]

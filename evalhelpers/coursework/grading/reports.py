@@ -74,7 +74,8 @@ def _gradebook_rows(gradebook: Gradebook) -> Iterator[list[str]]:
     yield ["id", "name", *(f"week {week}" for week in weeks), "total", "notes", *headings]
     for student in gradebook.students:
         standings = gradebook.of(student)
-        totals = {each.week: each.total for each in standings if each.total is not None}
+        totals = {each.week: each.final for each in standings if each.final is not None}
+        whole = totals and not any(each.awaited for each in standings)
         points = {
             (at.week, line.mark["name"]): line.points for at in standings for line in at.lines
         }
@@ -87,7 +88,7 @@ def _gradebook_rows(gradebook: Gradebook) -> Iterator[list[str]]:
             student.id,
             student.name,
             *(_number(totals.get(week)) for week in weeks),
-            _number(sum(totals.values()) if totals else None),
+            _number(sum(totals.values()) if whole else None),
             " ".join(notes),
             *(_number(points.get(problem)) for problem in problems),
         ]

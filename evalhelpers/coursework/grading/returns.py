@@ -15,13 +15,16 @@ Render = Callable[[Standing, bool], str]
 
 
 def write_returns(gradebook: Gradebook, week: int, render: Render) -> list[Path]:
-    """Students with no mark are left out, since an empty cell would erase one in Canvas."""
+    """Students with no mark are left out, since an empty cell would erase one in Canvas.
+
+    So are those whose mark is unfinished, along with their feedback, which states it.
+    """
     out_of, folder = gradebook.out_of(week), gradebook.course.returns
     scale = (gradebook.course.terms(week).maximum or out_of) / out_of
     marks: dict[str, list[list[object]]] = {"canvas": [], "moodle": []}
     files: dict[str, dict[str, str]] = {"canvas": {}, "moodle": {}}
-    for standing in gradebook.standings[week]:
-        student, total = standing.student, standing.total
+    for standing in (each for each in gradebook.standings[week] if not each.awaited):
+        student, total = standing.student, standing.final
         uploader, name = _latest_address(standing)
         canvas_id = student.ids.get(CANVAS_ID)
         if uploader and uploader.platform == "canvas":
