@@ -24,9 +24,10 @@ class DummyCourse:
 
     def notebook(self, id_, changes=None, *, week=2, answers=range(1, 7)):
         """The class's hand-out, with the key's `answers`. A change of None deletes a cell."""
-        key = self.root / f"instructor/keys/week{week}/key_week{week}_{id_}.ipynb"
+        stem = week if week == "capstone" else f"week{week}"
+        key = self.root / f"instructor/keys/{stem}/key_{stem}_{id_}.ipynb"
         solved = {cell["id"]: cell["source"] for cell in json.loads(key.read_bytes())["cells"]}
-        notebook = json.loads((self.root / f"handouts/week{week}.ipynb").read_bytes())
+        notebook = json.loads((self.root / f"handouts/{stem}.ipynb").read_bytes())
         cells = {cell["id"]: cell for cell in notebook["cells"]}
         empty = cells["student"]
         changes = {
@@ -60,7 +61,7 @@ class DummyCourse:
         return (self.root / name).read_text("utf-8-sig")
 
     def to_decide(self):
-        return self.read("class.html").partition("<h2>Week")[0]
+        return self.read("class.html").partition("<h2>Week")[0].partition("<h2>Capstone")[0]
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 from evalhelpers.coursework.grading.kernel import Kernel
+from evalhelpers.coursework.grading.schedule import NUMBERED
 from evalhelpers.locations import lessons
 
 NAMES = {0: '=HYPERLINK("x")', 1: "<script>alert(1)</script>"}
@@ -129,9 +130,9 @@ def test_the_keys_earn_every_point_that_is_not_written(course, capsys):
     course.enrol(1, "")
     shutil.copytree(course.root / "instructor/keys", "keys")
     assert course.run("grade .") == 0
-    assert capsys.readouterr().out.count("is out of 15.\n  Held back") == 4
-    course.decide(*(f"000,{week},8,0," for week in (1, 2, 3, 4)))
-    assert course.totals() == ["52"]
+    assert capsys.readouterr().out.count("is out of 15.\n  Held back") == len(NUMBERED)
+    course.decide(*(f"000,{week},8,0," for week in NUMBERED), "000,capstone,memo,0,")
+    assert course.totals() == [str(13 * len(NUMBERED) + 14)]
 
 
 def test_the_same_export_under_a_new_name_is_no_second_upload(course, capsys):

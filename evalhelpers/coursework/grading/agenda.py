@@ -8,6 +8,7 @@ from typing import NamedTuple
 from evalhelpers.coursework.grading.decisions import LATE, WHOLE_WEEK
 from evalhelpers.coursework.grading.gradebook import Gradebook, Line, Standing
 from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.grading.schedule import CAPSTONE
 from evalhelpers.coursework.grading.upload_result import UploadResult
 
 # Shorter code is often alike by chance.
@@ -45,6 +46,8 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
                 f"It imports {', '.join(result.missing)}, which is not here, and that may have "
                 "cost points. If you know the package, install it and run `evalhelpers regrade`."
             )
+        if result.week == CAPSTONE and result.marks:
+            doubts += _about_a_capstone(result, standing)
         if result.week != standing.week or not result.marks:
             open_question = standing.counted is None
         else:
@@ -53,6 +56,16 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
         if open_question:
             text = " ".join([*standing.remarks(result), *doubts])
             yield Matter(standing.week, text, [(standing.student, result)])
+
+
+def _about_a_capstone(result: UploadResult, standing: Standing) -> Iterator[str]:
+    if result is not standing.counted:
+        yield "The last complete upload counts, as far as the export shows which that is."
+    elif any(mark["verdict"] == "error" for mark in result.marks):
+        yield (
+            "Ask for the notebook with its outputs saved. If it was stopped, you can also run "
+            "`evalhelpers regrade` with a higher --timeout or --memory."
+        )
 
 
 def _identical(standings: list[Standing]) -> Iterator[Matter]:

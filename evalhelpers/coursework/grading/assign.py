@@ -8,8 +8,10 @@ from tqdm import tqdm
 from evalhelpers.coursework.grading.assignment import Paper
 from evalhelpers.coursework.grading.enrolment import enrol
 from evalhelpers.coursework.grading.folder import CourseFolder, write, write_csv
-from evalhelpers.coursework.grading.handout import class_notebook, personal_notebook
+from evalhelpers.coursework.grading.handout import class_notebook, personal_notebook, tables_file
+from evalhelpers.coursework.grading.packed_tables import archive, tables_in
 from evalhelpers.coursework.grading.roster import Student, by_any_id
+from evalhelpers.coursework.grading.schedule import as_typed, stem, title
 from evalhelpers.progress_bar import DELAY_SECONDS
 
 
@@ -30,9 +32,9 @@ def assign(
     secret, install, changed = course.secret(), course.install(), []
     for week, assignment in assignments.items():
         edition = earlier[week].edition if week in earlier else 2
-        apart = personal or edition == 1 or (course.handouts / f"week{week}").is_dir()
+        apart = personal or edition == 1 or (course.handouts / stem(week)).is_dir()
         dealt = []
-        for student in tqdm(students.values(), f"Week {week}", leave=False, delay=DELAY_SECONDS):
+        for student in tqdm(students.values(), title(week), leave=False, delay=DELAY_SECONDS):
             paper = papers.get((student.id, week))
             if paper is None and student in roster:
                 paper = papers[student.id, week] = assignment.paper_for(student.id, secret, edition)
@@ -45,11 +47,16 @@ def assign(
             if apart and not (path := course.handouts / _file_name(student, week)).exists():
                 write(path, personal_notebook(student, paper, problems, install))
                 changed.append(path)
-        if (path := course.handouts / f"week{week}.ipynb").exists() or not apart:
+        if (path := course.handouts / f"{stem(week)}.ipynb").exists() or not apart:
             text = class_notebook(dealt, by_any_id(students.values()), secret, install)
             if not path.exists() or path.read_text("utf-8") != text:
                 write(path, text)
                 changed.append(path)
+            if tables := [each for paper, _ in dealt for each in tables_in(paper.data).values()]:
+                path, content = course.handouts / tables_file(week), archive(tables)
+                if not path.exists() or path.read_bytes() != content:
+                    path.write_bytes(content)
+                    changed.append(path)
     _list_personal_files(course, papers.values())
     course.begin_decisions()
     return changed
@@ -66,17 +73,17 @@ def remove(student: Student, course: CourseFolder) -> None:
 
 
 def _key(course: CourseFolder, student: Student, week: int) -> Path:
-    return course.keys / f"week{week}" / f"key_week{week}_{student.stem}.ipynb"
+    return course.keys / stem(week) / f"key_{stem(week)}_{student.stem}.ipynb"
 
 
 def _file_name(student: Student, week: int) -> str:
-    return f"week{week}/week{week}_{student.stem}.ipynb"
+    return f"{stem(week)}/{stem(week)}_{student.stem}.ipynb"
 
 
 def _list_personal_files(course: CourseFolder, papers: Iterable[Paper]) -> None:
     named = {each.id: each for each in course.students()}
     listed = [
-        [id_, named[id_].name, week, name]
+        [id_, named[id_].name, as_typed(week), name]
         for week, id_ in sorted((paper.week, paper.student) for paper in papers)
         if id_ in named and (course.handouts / (name := _file_name(named[id_], week))).exists()
     ]

@@ -3,7 +3,7 @@
 import hmac
 import inspect
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -18,6 +18,7 @@ import numpy as np
 from evalhelpers.coursework.answers import plain, same
 from evalhelpers.coursework.exercise import Choice, Value
 from evalhelpers.coursework.grading.problem import Problem
+from evalhelpers.coursework.grading.schedule import stem, title
 from evalhelpers.errors import InputError
 
 MOST_DRAWS = 500
@@ -28,6 +29,7 @@ class Paper(NamedTuple):
     """`code` names it. `order` shuffles the options.
 
     A paper of `edition` 1 was handed out as a personal file, with all-or-nothing problems.
+    `sealed` is what marking needs besides `data`. Neither a hand-out nor the sandbox gets it.
     """
 
     student: str
@@ -37,6 +39,12 @@ class Paper(NamedTuple):
     data: dict[str, Any]
     problems: list[str]
     edition: int = 2
+    sealed: Mapping[str, Any] = {}
+
+    @property
+    def recorded(self) -> bool:
+        """Whether its check cells save the answers, which may then come from any library."""
+        return bool(self.sealed)
 
 
 class Assignment:
@@ -47,29 +55,32 @@ class Assignment:
         self._module: Any
         with self._blaming_private():
             if self.private is None:
-                self._module = import_module(f"{__package__}.weeks.week{week}")
+                self._module = import_module(f"{__package__}.weeks.{stem(week)}")
             else:
-                self._module = ModuleType(f"private_week{week}")
+                self._module = ModuleType(f"private_{stem(week)}")
                 self._module.__file__ = str(private)
                 exec(compile(private.read_bytes(), private, "exec"), vars(self._module))
         self.text = Path(inspect.getfile(self._module)).read_text("utf-8")
 
     def paper_for(self, student: str, secret: str, edition: int = 2) -> Paper:
         """Each part comes from a keyed hash of its own, so none leads to another or the secret."""
-        seed, code, order = (
-            derived(secret, purpose, self.week, student) for purpose in ("data", "code", "order")
+        code, order, *seeds = (
+            derived(secret, purpose, self.week, student)
+            for purpose in ("code", "order", "data", "labels")
         )
-        random = np.random.default_rng(int(seed, 16))
+        random, labels = (np.random.default_rng(int(seed, 16)) for seed in seeds)
         with self._blaming_private():
             for _ in range(MOST_DRAWS):
-                data = plain(self._module.draw(random))
-                problems = self._declared(data, edition)
+                if hasattr(self._module, "draw_sealed"):
+                    data, sealed = plain(self._module.draw_sealed(random, labels))
+                else:
+                    data, sealed = plain(self._module.draw(random)), {}
+                problems = self._declared(data, sealed, edition)
                 unclear = [each.exercise.name for each in problems if not _tells_apart(each)]
                 if not unclear:
                     names = [each.exercise.name for each in problems]
-                    return Paper(
-                        student, self.week, code[:20], int(order[:8], 16), data, names, edition
-                    )
+                    seed = int(order[:8], 16)
+                    return Paper(student, self.week, code[:20], seed, data, names, edition, sealed)
         raise InputError(
             f"In {MOST_DRAWS} draws of data, a mistake in {unclear[0]!r} always gave the result "
             "of another or the right answer. Change that mistake or the data."
@@ -78,22 +89,25 @@ class Assignment:
     def problems(self, paper: Paper) -> list[Problem]:
         with self._blaming_private():
             try:
-                inspect.signature(self._module.problems).bind(**paper.data)
+                inspect.signature(self._module.problems).bind(**paper.data, **paper.sealed)
             except TypeError:
                 problems = []
             else:
-                problems = self._declared(paper.data, paper.edition)
+                problems = self._declared(paper.data, paper.sealed, paper.edition)
         if [each.exercise.name for each in problems] != paper.problems:
             raise InputError(
-                f"Week {self.week} no longer has the problems that were handed out "
+                f"{title(self.week)} no longer has the problems that were handed out "
                 f"({', '.join(paper.problems)}). Put them back, or start a new --course folder."
             )
         random = Random(paper.order)
         return [_shuffled(each, random) for each in problems]
 
-    def _declared(self, data: dict[str, Any], edition: int) -> list[Problem]:
+    def _declared(
+        self, data: dict[str, Any], sealed: Mapping[str, Any], edition: int
+    ) -> list[Problem]:
         arrays = {
-            name: np.array(each) if isinstance(each, list) else each for name, each in data.items()
+            name: np.array(each) if isinstance(each, list) else each
+            for name, each in {**data, **sealed}.items()
         }
         problems = list(self._module.problems(**arrays))
         if edition > 1 and hasattr(self._module, "open_problems"):

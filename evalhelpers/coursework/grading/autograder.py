@@ -13,7 +13,9 @@ from evalhelpers.coursework.grading.kernel import Kernel, KernelLostError, Limit
 from evalhelpers.coursework.grading.marking import MOST_TEXT, Marker, cases_of
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
 from evalhelpers.coursework.grading.problem import Problem
+from evalhelpers.coursework.grading.recorded import saved_answer
 from evalhelpers.coursework.grading.upload_result import Mark, UploadResult
+from evalhelpers.coursework.grading.uploads import Upload
 
 START_SECONDS = 120
 MOST_RESTARTS = 10
@@ -22,15 +24,20 @@ MOST_FAILURES_LISTED = 6
 WHOLE_NOTEBOOK = 10
 # What the hand-out's own cells call is out of the kernel's sight.
 NO_CHECKS = '\nhandout = __import__("types").SimpleNamespace(question=str, check=str)'
+# So that a model with no seed of its own gets the same mark at each regrade.
+SEEDED = '\nnp.random.seed(0)\n__import__("random").seed(0)'
 
 
 class Autograder:
-    """A statement that fails is passed over. If it ends the kernel, the rest run in a new one."""
+    """A statement that fails is passed over. If it ends the kernel, the rest run in a new one.
 
-    def __init__(self, cells: list[str], paper: Paper, assignment: Assignment) -> None:
-        self._cells, self._edition = cells, paper.edition
+    Where a paper's answers are recorded, the notebook is run only for those that were not saved.
+    """
+
+    def __init__(self, upload: Upload, paper: Paper, assignment: Assignment) -> None:
+        self._cells, self._edition = upload.cells, paper.edition
         self._problems = assignment.problems(paper)
-        self._setup = f"exec({handout.data_source(paper) + NO_CHECKS!r})"
+        self._setup = f"exec({handout.data_source(paper) + NO_CHECKS + SEEDED!r})"
         self._cases = {
             each.variable: cases_of(each.exercise.cases)
             for each in self._problems
@@ -38,12 +45,26 @@ class Autograder:
         }
         self._failures: dict[int, list[str]] = {}
         self._fatal: set[tuple[int, int]] = set()
-        self._last, self._restarts = len(cells), 0
-        self._answers: list[Outcome | Trials | str] = []
+        self._last, self._restarts = len(upload.cells), 0
+        self._answers: dict[str, Outcome | Trials | str] = {
+            each.variable: saved
+            for each in self._problems
+            if paper.recorded and (saved := saved_answer(each.variable, upload.text, upload.cells))
+        }
         self._notes: list[str] = []
+        if paper.recorded and self.must_run:
+            names = " or ".join(f"`{name}`" for name in self._unanswered())
+            self._notes.append(f"No check of {names} was saved in it, so the notebook was run.")
+
+    @property
+    def must_run(self) -> bool:
+        return bool(self._unanswered())
+
+    def _unanswered(self) -> list[str]:
+        return [each.variable for each in self._problems if each.variable not in self._answers]
 
     def run(self, confinement: Sequence[str], limits: Limits, cancelled: threading.Event) -> None:
-        while len(self._answers) < len(self._problems):
+        while self.must_run:
             kernel = Kernel(confinement, limits, cancelled)
             with kernel.running():
                 if (outcome := kernel.run(self._setup, 0, START_SECONDS)).error:
@@ -87,19 +108,18 @@ class Autograder:
         self._notes.append(f"The notebook was not run beyond code cell {number}, as {reason}.")
 
     def _collect_answers(self, kernel: Kernel) -> None:
-        for problem in self._problems[len(self._answers) :]:
-            name = problem.variable
+        for name in self._unanswered():
             try:
                 cases = self._cases.get(name)
-                self._answers.append(kernel.trials(name, cases) if cases else kernel.value(name))
+                self._answers[name] = kernel.trials(name, cases) if cases else kernel.value(name)
             except KernelLostError as lost:
-                self._answers.append(f"When it was tested, `{name}` {lost}.")
+                self._answers[name] = f"When it was tested, `{name}` {lost}."
                 self._notes.append(f"When it was tested, `{name}` {lost}.")
                 return
 
     def marked(self, result: UploadResult) -> UploadResult:
         """After `run`. This part runs none of the student's code."""
-        marks = list(map(self._mark, self._problems, self._answers))
+        marks = list(map(self._mark, self._problems))
         notes = [self._failure(number) for number in sorted(self._failures)]
         if (more := len(notes) - MOST_FAILURES_LISTED) > 1:
             notes[MOST_FAILURES_LISTED:] = [f"{more} more cells failed."]
@@ -109,8 +129,9 @@ class Autograder:
         notes = list(dict.fromkeys(notes + self._notes))
         return result._replace(marks=marks, notes=notes, missing=missing)
 
-    def _mark(self, problem: Problem, answer: Outcome | Trials | str) -> Mark:
-        marker = Marker(problem, self._edition)
+    def _mark(self, problem: Problem) -> Mark:
+        values = {name: at.value for name, at in self._answers.items() if isinstance(at, Outcome)}
+        marker, answer = Marker(problem, self._edition, values), self._answers[problem.variable]
         mark = marker.failed(answer) if isinstance(answer, str) else marker.mark(answer)
         cells = [at for at, source in enumerate(self._cells, 1) if _defines(source, problem)]
         if mark["verdict"] == "blank" and (causes := [at for at in cells if at in self._failures]):

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evalhelpers.coursework.grading.schedule import WEEKS, as_typed, title, week_of
 from evalhelpers.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from evalhelpers.coursework.grading.grade import Grader
     from evalhelpers.coursework.grading.roster import Student
 
-WEEKS = (1, 2, 3, 4)
 MOST_MATTERS_PRINTED = 20
 MOST_STUDENTS_PRINTED = 5
 
@@ -27,7 +27,8 @@ def add_commands(commands: Any) -> None:
             "--course", type=_path, metavar="DIR", default="assignments", help=where
         )
         if week:
-            parser.add_argument("--week", type=int, choices=WEEKS, help=week)
+            names = ",".join(map(as_typed, WEEKS))
+            parser.add_argument("--week", type=_week, metavar=f"{{{names}}}", help=week)
         parser.set_defaults(run=run)
         return parser
 
@@ -80,6 +81,12 @@ def add_commands(commands: Any) -> None:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
+
+
+def _week(text: str) -> int:
+    if week := week_of(text):
+        return week
+    raise argparse.ArgumentTypeError(f"{text!r} is none of {', '.join(map(as_typed, WEEKS))}")
 
 
 def _count(text: str) -> int:
@@ -217,7 +224,7 @@ def _report(course: "CourseFolder") -> None:
     if open_matters:
         print(f"Matters that need your decision: {len(open_matters)}, listed on the class page.")
     for week in gradebook.weeks_with_marks:
-        print(f"Week {week} is out of {gradebook.out_of(week)}.")
+        print(f"{title(week)} is out of {gradebook.out_of(week)}.")
         if held := gradebook.held_back(week):
             more = len(held) - MOST_STUDENTS_PRINTED
             who = ", ".join(map(str, held[:MOST_STUDENTS_PRINTED]))
@@ -227,6 +234,8 @@ def _report(course: "CourseFolder") -> None:
                 f"page lists, in {course.decisions}. Then run `evalhelpers marks`."
             )
     print(f"Gradebook: {course.gradebook}\nClass page: {course.class_page}")
+    if course.claims.exists():
+        print(f"To project, with no names: {course.claims}")
     print(f"Feedback pages: {course.feedback}")
     for path in returned:
         print(f"To upload: {path}")

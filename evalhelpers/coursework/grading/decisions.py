@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evalhelpers.coursework.grading.assignment import Paper
 from evalhelpers.coursework.grading.folder import DECISION_COLUMNS, CourseFolder
 from evalhelpers.coursework.grading.roster import Student, by_any_id, read_rows
+from evalhelpers.coursework.grading.schedule import week_of
 from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.errors import InputError
 
@@ -36,7 +37,7 @@ def read_decisions(course: CourseFolder, results: list[UploadResult]) -> Decisio
             continue
         try:
             student = _student(id_.removeprefix("'"), students)
-            paper = papers.get((student.id, int(week) if week.isdecimal() else 0))
+            paper = papers.get((student.id, week_of(week)))
             if paper is None:
                 raise ValueError(f"the week {week!r}, which {student} has not been assigned")
             theirs = [at for at in results if (at.student, at.week) == (student.id, paper.week)]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.grading.schedule import stem
 from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.errors import InputError
 from evalhelpers.saving import write_whole
@@ -23,6 +24,8 @@ ADDED_TO_RESULT = {
     name: UploadResult._field_defaults[name]
     for name in ("uploaded", "data_of", "late", "sent", "addresses", "doubts", "missing")
 }
+# What a file of any version may lack.
+OPTIONAL: dict[str, Any] = {"sealed": {}}
 
 
 class Terms(NamedTuple):
@@ -42,6 +45,7 @@ class CourseFolder:
         self.gradebook = root / "gradebook.csv"
         self.decisions = root / "decisions.csv"
         self.class_page = root / "class.html"
+        self.claims = root / "claims.png"
         self.instructor = root / "instructor"
         self.keys = self.instructor / "keys"
         self.uploads = self.instructor / "uploads"
@@ -116,15 +120,15 @@ class CourseFolder:
         return _stored(self._course, fields, ADDED_TO_COURSE, "Restore it from a backup.")
 
     def assignment(self, week: int) -> Assignment:
-        return Assignment(week, self.instructor / "private" / f"week{week}.py")
+        return Assignment(week, self.instructor / "private" / f"{stem(week)}.py")
 
     def papers(self) -> list[Paper]:
         remedy = "Restore it, or delete it and run `evalhelpers assign` again."
-        paths = sorted(self._papers.glob("week*/*.json"))
+        paths = sorted(self._papers.glob("*/*.json"))
         return [Paper(**_stored(path, Paper._fields, ADDED_TO_PAPER, remedy)) for path in paths]
 
     def save_paper(self, paper: Paper) -> None:
-        _store(self._papers / f"week{paper.week}" / f"{paper.code}.json", paper._asdict())
+        _store(self._papers / stem(paper.week) / f"{paper.code}.json", paper._asdict())
 
     def results(self) -> list[UploadResult]:
         remedy = "Delete it, and grade its submission again."
@@ -170,7 +174,7 @@ def _stored(
     path: Path, fields: Sequence[str], added: dict[str, Any], remedy: str
 ) -> dict[str, Any]:
     try:
-        stored = json.loads(path.read_bytes())
+        stored = OPTIONAL | json.loads(path.read_bytes())
         if stored["version"] == 1:
             stored = added | stored
         if stored["version"] <= VERSION:

@@ -22,9 +22,10 @@ class UnknownNamesError(FormError):
 
 
 class Form(NamedTuple):
-    """Nothing in it gives an answer away. `kind` is "letter", "text", "value" or "function".
+    """Nothing in it gives an answer away. `packages` is as in `Problem`.
 
-    `example` holds a function's first trial and its result, and `packages` is as in `Problem`.
+    `kind` is "letter", "text", "value", "function", "predictions" or "interval". `example` holds a
+    function's first trial and its result, or the name and length of the table to predict.
     """
 
     kind: str
@@ -49,6 +50,39 @@ def read_text(answer: Any) -> str:
     if not isinstance(answer, str) or not any(map(str.isalpha, answer)):
         raise FormError('Write your sentences between the two `"""`.')
     return answer.strip().removeprefix("...").strip()
+
+
+def read_predictions(answer: Any, form: Form) -> list[float]:
+    table, rows = form.example
+    if not isinstance(answer, list) or len(answer) != rows:
+        raise FormError(f"That is {kind_of(answer)}, and `{table}` has {rows:,} rows.")
+    numbers = [as_number(unwrapped(_of_class_1(each))) for each in answer]
+    finite = [each for each in numbers if each is not None and math.isfinite(each)]
+    if len(finite) < rows:
+        raise FormError(
+            f"{rows - len(finite):,} of the predictions are missing, infinite or not numbers. Each "
+            "row needs one number, such as its probability of being 1."
+        )
+    return finite
+
+
+def _of_class_1(row: Any) -> Any:
+    """From a row of `predict_proba`."""
+    if isinstance(row, list) and len(row) == 2:
+        first, second = map(as_number, row)
+        if first is not None and second is not None and abs(first + second - 1) < 0.01:
+            return second
+    return row
+
+
+def read_interval(answer: Any, form: Form) -> list[float]:
+    """Its ends in order. They may be given as percentages."""
+    ends = read_parts(answer, form)
+    if None not in ends and all(2 <= each <= 100 for each in ends):
+        ends = [each / 100 for each in ends]
+    if None in ends or not all(0 <= each <= 1 for each in ends):
+        raise FormError(f"Both ends must be numbers from 0 to 1, and these are `{written(ends)}`.")
+    return sorted(ends)
 
 
 def read_parts(answer: Any, form: Form) -> list[Any]:

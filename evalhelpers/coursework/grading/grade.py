@@ -19,6 +19,7 @@ from evalhelpers.coursework.grading.kernel import Limits
 from evalhelpers.coursework.grading.owners import Owners
 from evalhelpers.coursework.grading.platforms import read_worksheet, uploader_of
 from evalhelpers.coursework.grading.sandbox import confinement
+from evalhelpers.coursework.grading.schedule import as_typed, in_prose
 from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.coursework.grading.uploads import Upload, find_uploads, read_upload
 from evalhelpers.errors import InputError
@@ -36,7 +37,7 @@ class Graded(NamedTuple):
 
 class Waiting(NamedTuple):
     result: UploadResult
-    cells: list[str]
+    upload: Upload
     earlier: UploadResult | None = None
 
 
@@ -56,7 +57,9 @@ class Grader:
         usual = _usual_week([result for _, result in found])
         senders = {result.student for _, result in found if result.week == usual}
         if week and usual not in (0, week) and len(senders) > 2:
-            raise InputError(f"Most of {source} is of week {usual}, not {week}. Correct --week.")
+            raise InputError(
+                f"Most of {source} is of {in_prose(usual)}, not {as_typed(week)}. Correct --week."
+            )
         usual = week or usual
         if usual and (maximum := next((each.maximum for each in participants.values()), None)):
             self._course.change_terms(usual, maximum=maximum)
@@ -73,7 +76,7 @@ class Grader:
             can_mark = not seen.notes and week in (None, seen.week)
             if can_mark and result.rules != self._rules(result.week):
                 first = waiting[result.name].earlier if result.name in waiting else earlier
-                waiting[result.name] = Waiting(result, upload.cells, first)
+                waiting[result.name] = Waiting(result, upload, first)
             else:
                 self._course.save_result(result, earlier)
                 kept |= {result.name} if result.marks else set()
@@ -89,7 +92,7 @@ class Grader:
             if student in (None, result.student) and week in (None, result.week)
         ]
         waiting = [
-            Waiting(result, read_upload(path.name, path.read_bytes()).cells)
+            Waiting(result, read_upload(path.name, path.read_bytes()))
             for result in chosen
             if (path := self._course.upload(result.digest)).exists()
         ]
@@ -125,11 +128,12 @@ class Grader:
         """Each result is saved as soon as it is known. Returns how many could not be run."""
         if not waiting:
             return 0
-        confined, cancelled, failed = self._confinement(hidden), threading.Event(), 0
         autograders = [
-            Autograder(cells, self._papers[at.student, at.week], self._assignment(at.week))
-            for at, cells, _ in waiting
+            Autograder(upload, self._papers[at.student, at.week], self._assignment(at.week))
+            for at, upload, _ in waiting
         ]
+        confined = self._confinement(hidden) if any(at.must_run for at in autograders) else []
+        cancelled, failed = threading.Event(), 0
         # Threads are enough, since the work is done in the kernels.
         pool = ThreadPoolExecutor(self._jobs or cpu_count())
         try:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from evalhelpers.coursework.grading.decisions import LATE, WHOLE_WEEK, Decision, read_decisions
 from evalhelpers.coursework.grading.folder import CourseFolder, Terms
+from evalhelpers.coursework.grading.platforms import upload_number
 from evalhelpers.coursework.grading.roster import Student
+from evalhelpers.coursework.grading.schedule import CAPSTONE, in_prose
 from evalhelpers.coursework.grading.upload_result import Mark, UploadResult
 
 RETEACH_BELOW = 0.7
@@ -49,16 +51,26 @@ class Standing:
 
     @cached_property
     def counted(self) -> UploadResult | None:
-        """Exports do not reliably say which upload was the last, so the best on time counts."""
+        """Exports do not reliably say which upload was the last, so the best on time counts.
+
+        In the capstone that would pay for sending many claims, so there the score plays no part.
+        """
 
         def rank(each: UploadResult) -> tuple[object, ...]:
             chosen = each.name in self.decisions
             doubtful = each.stray, self.is_late(each), bool(each.data_of)
+            if self.week == CAPSTONE:
+                blank = sum(mark["verdict"] in ("blank", "error") for mark in each.marks)
+                return not chosen, *doubtful, blank, newest.index(each)
             to_mark = sum(mark["verdict"] == "written" for mark in each.marks)
             return not chosen, *doubtful, -each.total, -to_mark
 
         marked = [each for each in self.uploads if each.marks and each.week == self.week]
+        newest = sorted(marked, key=self._recency, reverse=True)
         return min(marked, key=rank, default=None)
+
+    def _recency(self, result: UploadResult) -> tuple[object, ...]:
+        return result.sent, upload_number(result.addresses.get(str(self.week), ""))
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -102,7 +114,8 @@ class Standing:
     def remarks(self, result: UploadResult) -> Iterator[str]:
         """For the student, so they name no classmate."""
         if result.week and result.week != self.week:
-            yield f"Wrong assignment: week {result.week}'s notebook was sent for week {self.week}."
+            its, wanted = in_prose(result.week), in_prose(self.week)
+            yield f"Wrong assignment: {its}'s notebook was sent for {wanted}."
             return
         if not result.marks:
             yield "Not marked."
@@ -112,7 +125,7 @@ class Standing:
                 f"scores {self.counted.total:g}."
             )
         if result.marks and result.stray:
-            yield f"It was sent for week {result.sent_for[0]}."
+            yield f"It was sent for {in_prose(result.sent_for[0])}."
         if result.marks and self.is_late(result):
             timed = self._terms.deadline and result.sent
             yield f"Late: it is dated {result.sent}." if timed else "Late, says the platform."
@@ -175,6 +188,13 @@ class Gradebook:
 
     def marked(self, week: int) -> list[Standing]:
         return [each for each in self.standings[week] if each.total is not None]
+
+    def claims(self) -> list[Mark]:
+        """The marks that count and hold a claimed interval."""
+        standings = self.standings.get(CAPSTONE, [])
+        # Predictions for a classmate's rows say nothing of the student's claim.
+        own = [each for each in standings if each.counted and not each.counted.data_of]
+        return [line.mark for each in own for line in each.lines if "claim" in line.mark]
 
     def held_back(self, week: int) -> list[Student]:
         return [each.student for each in self.standings[week] if each.awaited]

@@ -13,9 +13,16 @@ from evalhelpers.coursework.exercise import Function, Value
 from evalhelpers.coursework.grading.assignment import Paper, derived
 from evalhelpers.coursework.grading.forms import PACKAGES
 from evalhelpers.coursework.grading.marking import form_of
+from evalhelpers.coursework.grading.packed_tables import (
+    is_table,
+    set_aside,
+    table_source,
+    tables_in,
+)
 from evalhelpers.coursework.grading.problem import Problem, Written
 from evalhelpers.coursework.grading.roster import Student
-from evalhelpers.coursework.grading.sheet import VERSION, pack
+from evalhelpers.coursework.grading.schedule import stem, title
+from evalhelpers.coursework.grading.sheet import UNRECORDED_VERSION, pack
 
 CODE = re.compile(rb"evalhelpers-paper-([0-9a-f]{20})")
 # It also fits the bytes of a notebook that is cut short, where a quote follows a backslash.
@@ -34,6 +41,18 @@ answer is right.
 holds after such a run, with no network and none of your files.
 - Then save, and upload this `.ipynb` file under any name. In Colab, get it with \
 File > Download > Download .ipynb."""
+RECORDED_INSTRUCTIONS = """\
+Your table is yours alone, so a classmate's model and numbers will not fit.
+
+- Replace each `...` with your answer, and keep the names. Add any cells that you need, and use \
+any library.
+- A check cell **records your answer in its output, and that is what is marked**. It does not say \
+how good the answer is.
+- Before you hand in, restart the kernel and run all cells. See that every check says “Recorded”, \
+and save without clearing the outputs. If a record is missing, your notebook is run to find that \
+answer, with a time limit, no network, none of your files and perhaps not your libraries.
+- Upload this `.ipynb` file alone, under any name. In Colab, get it with \
+File > Download > Download .ipynb. If you upload several, the last complete one counts."""
 ASK_FOR_ID = """\
 # Type your student number, user name or email address between the quotes. Then run all cells.
 student_id = \"\""""
@@ -46,18 +65,27 @@ def week_code(secret: str, week: int) -> str:
     return derived(secret, "class", week)[:20]
 
 
+def tables_file(week: int) -> str:
+    """A zip, under a name that no browser will unpack."""
+    return f"{stem(week)}.tables"
+
+
 def class_notebook(
     dealt: Sequence[Dealt], ids: Mapping[str, Student], secret: str, install: str
 ) -> str:
     dealt = sorted(dealt, key=lambda each: each[0].code)  # The roster's order would name them.
     paper, problems = dealt[0]
     places = {paper.student: place for place, (paper, _) in enumerate(dealt)}
-    entries = [_entry(*each) for each in dealt]
+    entries, file = [_entry(*each) for each in dealt], tables_file(paper.week)
+    for entry in entries:  # Every upload would otherwise carry the whole class's tables.
+        aside = {name: set_aside(each, file) for name, each in tables_in(entry["data"]).items()}
+        entry["data"] = entry["data"] | aside
+    beside = f"**Keep `{file}` in the same folder as this notebook.** " * bool(aside)
     opens = {id_: places[each.id] for id_, each in ids.items() if each.id in places}
     packed = pack(entries, opens, derived(secret, "salt")[:20])
     label = _label(week_code(secret, paper.week))
     cells = [
-        _cell("markdown", "title", f"# Week {paper.week} assignment\n\n{INSTRUCTIONS}"),
+        _cell("markdown", "title", f"# {title(paper.week)} assignment\n\n{beside}{_rules(paper)}"),
         _cell("code", "student", ASK_FOR_ID),
         _setup(label, "student_id", packed, install),
     ]
@@ -79,13 +107,15 @@ def class_notebook(
 def personal_notebook(
     student: Student, paper: Paper, problems: list[Problem], install: str, *, solved: bool = False
 ) -> str:
-    title = f"# Week {paper.week} {'answer key' if solved else 'assignment'}"
+    heading = f"# {title(paper.week)} {'answer key' if solved else 'assignment'}"
+    # The tables come from the cell before, which is folded.
+    short = paper._replace(data={name: at for name, at in paper.data.items() if not is_table(at)})
     label = _label(paper.code)
     cells = [
-        _cell("markdown", "title", f"{title}\n\n{INSTRUCTIONS}"),
+        _cell("markdown", "title", f"{heading}\n\n{_rules(paper)}"),
         _cell("code", "student", f"# For {student}"),  # In a comment, any name stays text.
         _setup(label, '""', pack([_entry(paper, problems)], {"": 0}, ""), install),
-        _cell("code", "data", data_source(paper), deletable=False, editable=False),
+        _cell("code", "data", data_source(short), deletable=False, editable=False),
     ]
     for number, problem in enumerate(problems, 1):
         question = f"{_heading(number, problem)}\n{_question(problem)}"
@@ -131,7 +161,12 @@ def _entry(paper: Paper, problems: list[Problem]) -> dict[str, Any]:
         "data": paper.data,
         "questions": {each.variable: _question(each) for each in problems},
         "forms": {each.variable: form_of(each) for each in problems},
+        **({"recorded": True} if paper.recorded else {}),
     }
+
+
+def _rules(paper: Paper) -> str:
+    return RECORDED_INSTRUCTIONS if paper.recorded else INSTRUCTIONS
 
 
 def _setup(label: str, student: str, packed: str, install: str) -> dict[str, Any]:
@@ -191,6 +226,8 @@ def _label(code: str) -> str:
 
 
 def _literal(value: Any) -> str:
+    if is_table(value):
+        return table_source(value)
     if not isinstance(value, list):
         return repr(value)
     text = repr(value)
@@ -220,7 +257,7 @@ def _notebook(cells: list[dict[str, Any]], label: str = "") -> str:
     metadata = {
         "kernelspec": kernel,
         "language_info": {"name": "python"},
-        "evalhelpers": {"version": VERSION, "paper": label},
+        "evalhelpers": {"version": UNRECORDED_VERSION, "paper": label},
     }
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"

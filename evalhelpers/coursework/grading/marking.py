@@ -2,10 +2,10 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from evalhelpers.coursework.exercise import Choice, Function, Value, lettered
 from evalhelpers.coursework.grading import forms
 from evalhelpers.coursework.grading.forms import Form, FormError, UnknownNamesError, close
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
-from evalhelpers.coursework.grading.problem import Problem, Written
+from evalhelpers.coursework.grading.problem import Judged, Problem, Scored, Written
 from evalhelpers.coursework.grading.runner import attempt
 from evalhelpers.coursework.grading.upload_result import Mark
 
@@ -24,15 +24,10 @@ MOST_TEXT = 3000
 Cases = Callable[[], Iterable[tuple[Any, ...]]]
 
 
-class Judged(NamedTuple):
-    share: float
-    verdict: Any
-    text: str
-    mistake: str | None = None
-
-
 def form_of(problem: Problem) -> Form:
     exercise = problem.exercise
+    if isinstance(exercise, Scored):
+        return exercise.form
     if isinstance(exercise, Choice):
         return Form("letter", options=[each.text for each in exercise.options])
     if isinstance(exercise, Value):
@@ -77,7 +72,9 @@ def _trials(function: Callable[..., Any], cases: Cases) -> Trials:
 class Marker:
     """Edition 1 keeps the rules that it was handed out with: all or nothing, and two figures."""
 
-    def __init__(self, problem: Problem, edition: int = 2) -> None:
+    def __init__(self, problem: Problem, edition: int = 2, answers: Mapping[str, Any] = {}) -> None:
+        """`answers` are all the notebook's, by name."""
+        self._answers = answers
         self._problem, self._form, self._edition = problem, form_of(problem), edition
 
     def mark(self, answer: Outcome | Trials) -> Mark:
@@ -93,7 +90,7 @@ class Marker:
         problem = self._problem
         share = judged.share if self._edition > 1 else int(judged.share)
         reread = f" Reread {problem.source}." * (judged.verdict not in ("right", "written"))
-        return Mark(
+        mark = Mark(
             name=problem.exercise.name,
             title=problem.exercise.title,
             source=problem.source,
@@ -104,6 +101,11 @@ class Marker:
             mistake=judged.mistake,
             answer=shown[:MOST_TEXT],
         )
+        if judged.claim:
+            mark["claim"] = list(judged.claim)
+        if isinstance(problem.exercise, Written) and problem.exercise.facts:
+            mark["facts"] = problem.exercise.facts
+        return mark
 
     def _shown(self, answer: Outcome | Trials) -> str:
         if isinstance(answer, Trials) or answer.blank or answer.error:
@@ -126,6 +128,8 @@ class Marker:
             forms.read_text(answer.value)
             rubric = "\n".join(f"• {each}" for each in exercise.rubric)
             return Judged(0, "written", f"{rubric}\nA full answer: {exercise.why}")
+        if isinstance(exercise, Scored):
+            return exercise.judge({**self._answers, name: answer.value})
         if isinstance(exercise, Choice):
             option = dict(lettered(exercise.options))[forms.read_letter(answer.value, self._form)]
             if option.right:

@@ -15,6 +15,7 @@ from evalhelpers.coursework.grading.platforms import (
     uploader_of,
 )
 from evalhelpers.coursework.grading.roster import CANVAS_ID, Student, by_any_id
+from evalhelpers.coursework.grading.schedule import title
 from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.coursework.grading.uploads import Upload
 from evalhelpers.errors import InputError
@@ -73,7 +74,7 @@ class Owners:
         if owner is None:
             return ["Nothing shows that it is an enrolled student's."]
         if (owner.id, week) not in self._assigned:
-            return [f"Week {week} has not been assigned to this student."]
+            return [f"{title(week)} has not been assigned to this student."]
         return []
 
     def _sender(self, uploader: Uploader, author: Student | None) -> Student | None:
@@ -123,7 +124,7 @@ class Owners:
             participant, deadline = self._participant(uploader), self._course.terms(week).deadline
             if deadline and not participant:
                 raise InputError(
-                    f"Week {week} has a deadline, and Moodle's zip does not say when work came. "
+                    f"{title(week)} has a deadline, and Moodle's zip does not say when work came. "
                     "Add its grading worksheet with --worksheet."
                 )
             late = participant.late if participant else None

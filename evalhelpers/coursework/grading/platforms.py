@@ -53,6 +53,14 @@ def uploader_of(file: str) -> Uploader | None:
     return None
 
 
+def upload_number(file: str) -> int:
+    """Canvas numbers files as they come. Any other's is 0."""
+    uploader = uploader_of(file)
+    return (
+        int(uploader.prefix.rpartition("_")[2]) if uploader and uploader.platform == "canvas" else 0
+    )
+
+
 def is_receipt(name: str) -> bool:
     return bool(RECEIPT.fullmatch(name))
 

@@ -1,23 +1,50 @@
 """A graded problem is an exercise, with its points and the lesson that teaches it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evalhelpers.coursework.exercise import Exercise, Function
+from evalhelpers.coursework.grading.forms import Form
 
 NO_HINTS = ("", "")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Written(Exercise):
-    """A few sentences, which the instructor marks by `rubric`. `why` is a model answer."""
+    """A few sentences, which the instructor marks by `rubric`. `why` is a model answer.
+
+    `facts` are what the instructor must know of this student's data to apply the rubric.
+    """
 
     rubric: Sequence[str]
+    facts: str = ""
     blank = '"""..."""'
 
     def code(self) -> str:
         return f'"""{self.why}"""'
+
+
+class Judged(NamedTuple):
+    """`share` is of the problem's points. `claim` is as in `Mark`."""
+
+    share: float
+    verdict: Any
+    text: str
+    mistake: str | None = None
+    claim: Sequence[float] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scored(Exercise):
+    """No one answer is right. `judge` gets all the notebook's answers, by name."""
+
+    form: Form
+    judge: Callable[[Mapping[str, Any]], Judged]
+    solution: str
+
+    def code(self) -> str:
+        return self.solution
 
 
 class Problem(NamedTuple):

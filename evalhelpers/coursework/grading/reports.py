@@ -1,5 +1,6 @@
 """The gradebook, the feedback pages, the class page, and the files that go back to a platform."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,9 +9,11 @@ from markupsafe import Markup
 
 from evalhelpers.coursework.feedback import inline_html
 from evalhelpers.coursework.grading.agenda import matters
+from evalhelpers.coursework.grading.claims_plot import claims_plot
 from evalhelpers.coursework.grading.folder import inert, write, write_csv
 from evalhelpers.coursework.grading.gradebook import RETEACH_BELOW, Gradebook, Standing
 from evalhelpers.coursework.grading.returns import write_returns
+from evalhelpers.coursework.grading.schedule import WEEKS, as_typed, in_prose, label, stem, title
 from evalhelpers.coursework.grading.uploads import read_upload
 
 
@@ -22,7 +25,8 @@ def write_reports(gradebook: Gradebook) -> list[Path]:
         loader=PackageLoader(str(__package__)), autoescape=True, undefined=StrictUndefined
     )
     pages.filters |= {"prose": lambda text: Markup(inline_html(text)), "number": _number}
-    pages.filters["inert"] = inert
+    pages.filters |= {each.__name__: each for each in (inert, as_typed, in_prose)}
+    pages.filters["heading"] = title
     pages.globals |= {"gradebook": gradebook, "reteach_below": RETEACH_BELOW}
 
     def render(standing: Standing, whole: bool) -> str:
@@ -38,8 +42,16 @@ def write_reports(gradebook: Gradebook) -> list[Path]:
         cells = read_upload(path.name, path.read_bytes()).cells
         page = pages.get_template("notebook.html").render(cells=cells, file=path.name)
         write(path.with_suffix(".html"), page)
+    plot = claims_plot(claims) if (claims := gradebook.claims()) else None
+    if png := plot.png() if plot else b"":
+        course.claims.write_bytes(png)
+    else:
+        course.claims.unlink(missing_ok=True)
     page = pages.get_template("class.html").render(
-        matters=matters(gradebook), copies={path.stem for path in copies}
+        matters=matters(gradebook),
+        copies={path.stem for path in copies},
+        plot=plot,
+        png=b64encode(png).decode(),
     )
     write(course.class_page, page)
     write_csv(course.gradebook, _gradebook_rows(gradebook))
@@ -48,10 +60,8 @@ def write_reports(gradebook: Gradebook) -> list[Path]:
         for week in gradebook.weeks_with_marks
         for path in write_returns(gradebook, week, render)
     ]
-    for path in {
-        *course.returns.glob("week?_*_marks.csv"),
-        *course.returns.glob("week?_*_feedback.zip"),
-    }:
+    ours = [f"{stem(week)}_*_{end}" for week in WEEKS for end in ("marks.csv", "feedback.zip")]
+    for path in [path for pattern in ours for path in course.returns.glob(pattern)]:
         if path not in returned:  # It would hold marks that no longer stand.
             path.unlink()
     return returned
@@ -70,8 +80,8 @@ def _gradebook_rows(gradebook: Gradebook) -> Iterator[list[str]]:
         for at in gradebook.marked(week)
         for line in at.lines
     )
-    headings = [f"week {week}: {name}" for week, name in problems]
-    yield ["id", "name", *(f"week {week}" for week in weeks), "total", "notes", *headings]
+    headings = [f"{label(week)}: {name}" for week, name in problems]
+    yield ["id", "name", *map(label, weeks), "total", "notes", *headings]
     for student in gradebook.students:
         standings = gradebook.of(student)
         totals = {each.week: each.final for each in standings if each.final is not None}
@@ -80,7 +90,7 @@ def _gradebook_rows(gradebook: Gradebook) -> Iterator[list[str]]:
             (at.week, line.mark["name"]): line.points for at in standings for line in at.lines
         }
         notes = [
-            f"Week {each.week}: {note}"
+            f"{title(each.week)}: {note}"
             for each in standings
             for note in (each.notes if each.uploads or each.week in totals else ["No submission."])
         ]

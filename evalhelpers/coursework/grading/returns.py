@@ -7,8 +7,9 @@ from pathlib import Path
 from evalhelpers.coursework.grading.folder import write_csv
 from evalhelpers.coursework.grading.gradebook import Gradebook, Standing
 from evalhelpers.coursework.grading.handout import feedback_notebook
-from evalhelpers.coursework.grading.platforms import Uploader, uploader_of
+from evalhelpers.coursework.grading.platforms import Uploader, upload_number, uploader_of
 from evalhelpers.coursework.grading.roster import CANVAS_ID
+from evalhelpers.coursework.grading.schedule import stem, title
 
 # Given a standing, and whether a whole page is wanted or only its body.
 Render = Callable[[Standing, bool], str]
@@ -36,7 +37,9 @@ def write_returns(gradebook: Gradebook, week: int, render: Render) -> list[Path]
             else:
                 files["canvas"][f"{uploader.prefix}_feedback.html"] = render(standing, True)
         if uploader and uploader.platform == "moodle":
-            files["moodle"][f"{uploader.prefix}_/feedback_week{week}.html"] = render(standing, True)
+            files["moodle"][f"{uploader.prefix}_/feedback_{stem(week)}.html"] = render(
+                standing, True
+            )
             if total is not None:
                 grade = f"{round(total * scale, 2):g}"
                 marks["moodle"].append([f"Participant {uploader.id}", student.name, grade, ""])
@@ -44,7 +47,7 @@ def write_returns(gradebook: Gradebook, week: int, render: Render) -> list[Path]
             marks["canvas"].append([student.name, canvas_id, "", f"{total:g}"])
     headers: dict[str, list[list[object]]] = {
         "canvas": [
-            ["Student", "ID", "Section", f"Week {week}"],
+            ["Student", "ID", "Section", title(week)],
             ["Points Possible", "", "", out_of],
         ],
         "moodle": [["Identifier", "Full name", "Grade", "Last modified (grade)"]],
@@ -52,10 +55,10 @@ def write_returns(gradebook: Gradebook, week: int, render: Render) -> list[Path]
     written = []
     for platform, header in headers.items():
         if marks[platform]:
-            written.append(folder / f"week{week}_{platform}_marks.csv")
+            written.append(folder / f"{stem(week)}_{platform}_marks.csv")
             write_csv(written[-1], header + marks[platform])
         if files[platform]:
-            written.append(folder / f"week{week}_{platform}_feedback.zip")
+            written.append(folder / f"{stem(week)}_{platform}_feedback.zip")
             _write_zip(written[-1], files[platform])
     return written
 
@@ -63,10 +66,8 @@ def write_returns(gradebook: Gradebook, week: int, render: Render) -> list[Path]
 def _latest_address(standing: Standing) -> tuple[Uploader | None, str]:
     """Canvas knows only the latest submission's files, and numbers them as they come."""
 
-    def rank(file: str) -> tuple[bool, int, str]:
-        uploader = uploader_of(file)
-        number = uploader.prefix.rpartition("_")[2] if uploader else ""
-        return file.lower().endswith(".ipynb"), len(number), number
+    def rank(file: str) -> tuple[bool, int]:
+        return file.lower().endswith(".ipynb"), upload_number(file)
 
     names = (
         each.addresses.get(str(standing.week), "") for each in standing.uploads if each.uploaded

@@ -11,22 +11,27 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from evalhelpers.coursework.answers import written
 from evalhelpers.coursework.feedback import Note
 from evalhelpers.coursework.grading import forms
 from evalhelpers.coursework.grading.forms import Form, FormError
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
+from evalhelpers.coursework.grading.packed_tables import fetched, is_table, unpack_table
+from evalhelpers.coursework.grading.recorded import Receipt
 from evalhelpers.coursework.grading.runner import as_data, attempt
 from evalhelpers.errors import InputError
 
-VERSION = 2
+# Only a hand-out whose answers are recorded is of version 3, so 0.2.0 opens the others.
+VERSION, UNRECORDED_VERSION = 3, 2
 
 
 def pack(entries: list[Any], places: Mapping[str, int], salt: str) -> str:
     """`places` says which entry each id opens. Nothing of an id is kept but a slow hash."""
     opens = dict(sorted((_hashed(id_, salt), place) for id_, place in places.items()))
-    content = json.dumps({"version": VERSION, "salt": salt, "opens": opens, "entries": entries})
+    version = VERSION if entries[0].get("recorded") else UNRECORDED_VERSION
+    content = json.dumps({"version": version, "salt": salt, "opens": opens, "entries": entries})
     text = base64.b64encode(zlib.compress(content.encode())).decode()
     return "\n".join(textwrap.wrap(text, 4000))
 
@@ -74,15 +79,42 @@ class Handout:
         """Whether the form of an answer will be accepted, which is not whether it is right."""
         form, answer = Form(*self._entry["forms"][name]), self._notebook.get(name, ...)
         try:
+            if form.kind == "predictions":
+                _require_order(answer, self._notebook.get(form.example[0]))
             remark = _try(answer, form) if form.kind == "function" else _read(as_data(answer), form)
         except FormError as error:
             return Note("This form will not be accepted.", str(error))
         if remark is None:
             return Note("Not answered yet.", "Replace the `...`, run that cell, and check again.")
-        return Note("The form is accepted.", remark)
+        if not self._entry.get("recorded"):
+            return Note("The form is accepted.", remark)
+        remark += " Save the notebook with this output. If the answer changes, check it again."
+        return Receipt(
+            "Recorded.", remark, name=name, answer=_READERS[form.kind](as_data(answer), form)
+        )
+
+
+_READERS: dict[str, Any] = {
+    "predictions": forms.read_predictions,
+    "interval": forms.read_interval,
+    "text": lambda answer, _: forms.read_text(answer),
+}
+
+
+def _require_order(predictions: Any, table: Any) -> None:
+    """Predictions are matched to rows by position, so a sorted table would scramble them."""
+    for each in (predictions, table):
+        index = each.index if isinstance(each, pd.Series | pd.DataFrame) else pd.RangeIndex(0)
+        if index.dtype.kind == "i" and not index.is_monotonic_increasing:
+            raise FormError(
+                "The rows are no longer in the order in which they were given. Call "
+                "`.sort_index()` on the table, and predict again."
+            )
 
 
 def _as_given(value: Any) -> Any:
+    if is_table(value):
+        return unpack_table(fetched(value))
     return np.array(value) if isinstance(value, list) else value
 
 
@@ -93,6 +125,13 @@ def _read(answer: Any, form: Form) -> str | None:
         return f"It has {len(forms.read_text(answer).split())} words. Your instructor will read it."
     if form.kind == "letter":
         return f"It is read as `{forms.read_letter(answer, form)}`, which may or may not be right."
+    if form.kind == "predictions":
+        risks = forms.read_predictions(answer, form)
+        ties = " Equal values cannot be ranked: give probabilities, and not labels."
+        span = f"There are {len(risks):,}, from {min(risks):.3g} to {max(risks):.3g}."
+        return span + ties * (len(set(risks)) <= 2)
+    if form.kind == "interval":
+        return "You claim a score from {:.3f} to {:.3f}.".format(*forms.read_interval(answer, form))
     values = forms.read_parts(answer, form)
     if form.numbers and None in values:
         raise FormError(f"`{form.parts[values.index(None)]}` is not a number. The rest will count.")

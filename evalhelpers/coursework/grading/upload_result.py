@@ -2,13 +2,17 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from evalhelpers.coursework.feedback import Verdict
 
 
 class Mark(TypedDict):
-    """`answer` is what the student answered. A "written" one waits for the instructor."""
+    """`answer` is what the student answered. A "written" one waits for the instructor.
+
+    `claim` is the low and high ends of a claimed interval, and the score that was achieved.
+    `facts` are as in `Written`.
+    """
 
     name: str
     title: str
@@ -19,6 +23,8 @@ class Mark(TypedDict):
     text: str
     mistake: str | None
     answer: str
+    claim: NotRequired[list[float]]
+    facts: NotRequired[str]
 
 
 class UploadResult(NamedTuple):

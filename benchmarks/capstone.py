@@ -1,0 +1,122 @@
+"""`python -m benchmarks.capstone [TABLES]`: what each way of doing the capstone earns.
+
+Simulated students are marked as real ones are, on the 14 points that are not for the memo.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
+
+from evalhelpers.coursework.grading.assignment import Assignment, Paper
+from evalhelpers.coursework.grading.marking import Marker
+from evalhelpers.coursework.grading.outcomes import Outcome
+from evalhelpers.coursework.grading.packed_tables import unpack_table
+from evalhelpers.coursework.grading.schedule import CAPSTONE
+from evalhelpers.coursework.grading.upload_result import Mark
+
+TABLES = 100
+# Half of a 90% interval, as the answer key works it out on a typical table.
+MARGIN = 0.05
+TYPICAL_AUC = 0.75
+
+
+class Analysis(NamedTuple):
+    predictions: Any
+    estimate: float
+
+    def claim(self, margin: float = MARGIN, shift: float = 0) -> dict[str, Any]:
+        ends = np.clip(self.estimate + shift + np.array([-margin, margin]), 0, 1)
+        return {"predictions": self.predictions.tolist(), "interval": ends.tolist()}
+
+
+def analyse(
+    paper: Paper,
+    *,
+    forest: bool = False,
+    keep_late: bool = False,
+    by_person: bool = True,
+    train_from: int = 9,
+    test_from: int = 9,
+) -> Analysis:
+    """On every numeric column, whether it matters or not. The last two options are months."""
+    past, future = (unpack_table(paper.data[name]) for name in ("past", "future"))
+    roles = paper.sealed["roles"]
+    past = past[past[roles["date"]].dt.month >= train_from]
+    columns = future.select_dtypes("number").columns.drop([] if keep_late else roles["late"])
+    X, ahead = (
+        ((rows[columns] - past[columns].mean()) / past[columns].std()).fillna(0).to_numpy()
+        for rows in (past, future)
+    )
+    y, tested = past[paper.data["target"]].to_numpy(), past[roles["date"]].dt.month >= test_from
+    model = RandomForestClassifier(20, random_state=0) if forest else LogisticRegression()
+    folds = GroupKFold(4).split(X, y, past[roles["person"]]) if by_person else KFold(4).split(X)
+    held_out = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
+    estimate = roc_auc_score(y[tested], held_out[tested])
+    return Analysis(model.fit(X, y).predict_proba(ahead)[:, 1], estimate)
+
+
+def students(paper: Paper) -> Iterator[tuple[str, dict[str, Any]]]:
+    careful = analyse(paper)
+    yield "careful", careful.claim()
+    yield "honest about a stale model", analyse(paper, train_from=1).claim()
+    yield "honest about a small forest", analyse(paper, forest=True).claim()
+    yield "keeps the late column", analyse(paper, keep_late=True).claim()
+    yield "misses the drift", analyse(paper, train_from=1, test_from=1).claim()
+    yield "tests on people already seen", analyse(paper, forest=True, by_person=False).claim()
+    yield "boasts by 0.1", careful.claim(shift=0.1)
+    yield "understates by 0.1", careful.claim(shift=-0.1)
+    yield "claims ±0.005", careful.claim(0.005)
+    yield "hedges, ±0.1", careful.claim(0.1)
+    yield "hedges, 0.5 to 1", careful._replace(estimate=0.75).claim(0.25)
+    yield "guesses the class's average", careful._replace(estimate=TYPICAL_AUC).claim()
+    yield "a constant, and exactly 0.5", Analysis(0 * careful.predictions, 0.5).claim(0)
+    # Most rows are tied, so the AUC is close to 0.5 and varies little.
+    few = careful.predictions > np.quantile(careful.predictions, 0.95)
+    yield "flags 5%, and ±0.02", Analysis(few, 0.5 + 0.18 * (careful.estimate - 0.5)).claim(0.02)
+
+
+def simulate(tables: int) -> dict[str, list[list[Mark]]]:
+    """For each kind of student and each table, the marks for the predictions and the claim."""
+    assignment, marks = Assignment(CAPSTONE, Path()), defaultdict(list)
+    for number in range(tables):
+        paper = assignment.paper_for(f"student {number}", "benchmark")
+        problems = assignment.problems(paper)[:2]
+        for name, answers in students(paper):
+            marks[name].append(
+                [Marker(at, answers=answers).mark(Outcome(answers[at.variable])) for at in problems]
+            )
+    return marks
+
+
+def totals(marks: list[list[Mark]]) -> Any:
+    return np.array([sum(mark["points"] for mark in pair) for pair in marks])
+
+
+def report(marks: dict[str, list[list[Mark]]]) -> Iterator[str]:
+    yield "| Student | Mean of 14 | 5th to 95th percentile | Below careful | Usual feedback |"
+    yield "|:--|--:|--:|--:|:--|"
+    careful = totals(marks["careful"])
+    for name, theirs in marks.items():
+        points, said = totals(theirs), [claim["mistake"] or "full points" for _, claim in theirs]
+        low, high = np.percentile(points, [5, 95])
+        usual = max(sorted(set(said)), key=said.count)
+        yield (
+            f"| {name} | {points.mean():.1f} | {low:.1f} to {high:.1f} | "
+            f"{np.mean(points < careful):.0%} | {usual}, {said.count(usual) / len(said):.0%} |"
+        )
+    yield (
+        f"\nThe careful student has all 14 on {np.mean(careful == 14):.0%} of tables, with a "
+        f"standard deviation of {careful.std():.2f} and a lowest mark of {careful.min():.1f}."
+    )
+
+
+if __name__ == "__main__":
+    print(*report(simulate(int(sys.argv[1]) if sys.argv[1:] else TABLES)), sep="\n")

@@ -1,0 +1,181 @@
+"""The capstone: a messy table, predictions for its future, a claim about them, and a memo."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from evalhelpers.coursework.capstone.generator import Table, make_table
+from evalhelpers.coursework.grading import claims
+from evalhelpers.coursework.grading.claims import INTERVAL, Truth, expected_auc
+from evalhelpers.coursework.grading.forms import Form
+from evalhelpers.coursework.grading.packed_tables import pack_table
+from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Scored, Written
+
+TRAPS = ("drift", "people", "late")
+PAST, FUTURE = 3000, 1500
+# The signal differs from student to student, or one interval could be passed round the class.
+STRENGTHS = (0.55, 1.9)
+RECENT = "2024-08-01"  # By then the drift is over.
+MOST_BAD_LUCK = 0.015
+
+
+def draw_sealed(random: np.random.Generator, labels: np.random.Generator) -> tuple[Any, Any]:
+    """The student's data, and all that marking needs, so that it never calls the generator."""
+    table, attainable = fair_table(random, labels)
+    key = table.key
+    data = {"past": pack_table(table.past), "future": pack_table(table.future)}
+    return data | {"target": table.target}, {
+        "story": table.words.story,
+        "columns": table.words.columns,
+        "roles": {"date": key.date, "person": key.person, "late": key.late, "faded": key.faded},
+        "signal": key.signal,
+        "outcomes": table.outcomes,
+        "chance": key.chance.round(4),
+        "attainable": attainable,
+    }
+
+
+def fair_table(random: np.random.Generator, labels: np.random.Generator) -> tuple[Table, float]:
+    """One whose past does not by chance mislead a sound analysis, and that analysis's true AUC.
+
+    The future's outcomes play no part in the choice.
+    """
+    strength = np.exp(random.uniform(*np.log(STRENGTHS)))
+    while True:
+        table = make_table(random, labels, traps=TRAPS, past=PAST, future=FUTURE, strength=strength)
+        recent, signal = table.past[table.past[table.key.date] >= RECENT], list(table.key.signal)
+        X, ahead = (
+            ((rows[signal] - recent[signal].mean()) / recent[signal].std()).fillna(0).to_numpy()
+            for rows in (recent, table.future)
+        )
+        y, model = recent[table.target].to_numpy(), LogisticRegression()
+        folds = GroupKFold(5).split(X, y, recent[table.key.person])
+        held_out = cross_val_predict(model, X, y, cv=folds, method="decision_function")
+        attainable = expected_auc(model.fit(X, y).decision_function(ahead), table.key.chance)
+        if abs(roc_auc_score(y, held_out) - attainable) <= MOST_BAD_LUCK:
+            return table, attainable
+
+
+def problems(
+    future: Any,
+    story: str,
+    columns: dict[str, str],
+    roles: dict[str, str],
+    signal: Any,
+    outcomes: Any,
+    chance: Any,
+    attainable: float,
+    **_: Any,
+) -> list[Problem]:
+    truth = Truth(
+        future, outcomes, chance, attainable, roles["late"], roles["faded"], roles["person"]
+    )
+    traps = (
+        f"In this table `{roles['late']}` is only complete after the outcome, `{roles['faded']}` "
+        f"stopped mattering in the summer, and rows with the same `{roles['person']}` are alike. "
+        f"The lasting signal is in {', '.join(f'`{each}`' for each in signal)}."
+    )
+    described = "\n".join(f"| `{name}` | {meaning} |" for name, meaning in columns.items())
+    predictions = Scored(
+        name="predictions",
+        title="predictions for the future",
+        section="Four questions first",
+        question=f"Your client writes:\n\n> {story}\n\n| Column | Meaning |\n|:--|:--|\n"
+        f"{described}\n\n{PREDICT}",
+        form=Form("predictions", example=["future", len(outcomes)]),
+        judge=truth.judge_predictions,
+        solution=MODEL.format(recent=RECENT, **roles),
+        hints=NO_HINTS,
+        why=traps,
+    )
+    interval = Scored(
+        name="interval",
+        title="your claim",
+        section="A score is an estimate",
+        question=CLAIM,
+        form=INTERVAL,
+        judge=truth.judge_interval,
+        solution=ESTIMATE.format(**roles),
+        hints=NO_HINTS,
+        why="The folds hold out whole people, in the months that are like the future.",
+    )
+    return [
+        Problem(predictions, lesson=14, points=4),
+        Problem(interval, lesson=12, points=10),
+        Problem(replace(MEMO, facts=traps), lesson=14, points=6),
+    ]
+
+
+PREDICT = f"""\
+`past` holds the records, with the outcome in the column that `target` names. `future` holds the \
+next three months, without it. Give one number for each row of `future`, in its order, such as \
+`model.predict_proba(...)[:, 1]`. A higher number means a higher risk, and the score is the ROC AUC.
+
+A model's *gain* is how far its AUC is above 0.5. You get full points for \
+{claims.FULL_GAIN:.0%} of the gain of a sound, simple model, and less in proportion. A better \
+model earns no more, so spend your time on the claim."""
+
+CLAIM = f"""\
+What ROC AUC will your predictions achieve on `future`? Give `[low, high]`, an interval that you \
+are {claims.LEVEL:.0%} sure will hold it.
+
+It is marked by its *interval score*: its width, plus {2 / (1 - claims.LEVEL):.0f} times the \
+distance by which the AUC falls outside it. A score of {claims.FULL_AT} or less earns all the \
+points, and they fall in a straight line to none at {claims.NONE_AT}. A boast and a hedge both \
+cost you, so say what you believe.
+
+A claim about useless predictions is of no use. If yours have under {claims.USEFUL_GAIN:.0%} of a \
+sound model's gain, these points shrink in proportion, and a constant earns none."""
+
+MEMO = Written(
+    name="memo",
+    title="a memo to the client",
+    section="What no report can see",
+    question="In 120 to 250 words, tell the client whether to use your model and what to expect "
+    "of it, in terms that they can follow. Say which columns and rows you left out and why, how "
+    "you tested the model and why that is like its use, where your interval comes from, and what "
+    "they should watch after launch.",
+    rubric=[
+        "1 point: advice that follows from the interval and the client's bar, in plain words.",
+        "1 point: leaves out the column that is only complete afterwards, and says why.",
+        "1 point: tests on people whom the model has not seen, and says why.",
+        "1 point: checks for change over the year, and tests on late rows.",
+        "1 point: says where the interval's width comes from.",
+        "1 point: names something to watch after launch, and what to do if it moves.",
+    ],
+    hints=NO_HINTS,
+    why="Use the model. Given one case that turns out badly and one that does not, it ranks them "
+    "rightly more often than the 60% that you need, even at the low end of my interval. I left "
+    "out one count, since it goes on growing after the day on which you need the prediction. One "
+    "measurement told a great deal until the summer and nothing since, so I trained and tested on "
+    "August to December only. You will use the model on new people, so each test held out whole "
+    "people. The interval comes from resampling those people, widened a little since three "
+    "months are a sample too. The pattern has changed once already: score the model each month "
+    "as outcomes arrive, and fit it again if it falls below the interval.",
+)
+
+MODEL = """\
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+recent = past[past[{date!r}] >= {recent!r}]
+features = future.select_dtypes("number").columns.drop([{late!r}, {faded!r}])
+X, y = recent[features], recent[target]
+model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
+return model.fit(X, y).predict_proba(future[features])[:, 1]"""
+
+ESTIMATE = """\
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+people = recent[{person!r}]
+folds = GroupKFold(5).split(X, y, people)
+held_out = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
+found = eh.interval("roc_auc", y, held_out, groups=people, level=0.9)
+margin = np.hypot((found.high - found.low) / 2, 0.02)  # The future is a sample too.
+return [found.estimate - margin, found.estimate + margin]"""
