@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.capstone import analyse, simulate, totals
+from benchmarks.capstone_marks import analyse, simulate
 from evalhelpers.coursework.grading import assignment, grade
 from evalhelpers.coursework.grading.assignment import Assignment
-from evalhelpers.coursework.grading.claims import expected_auc
+from evalhelpers.coursework.grading.truth import expected_auc
 from evalhelpers.coursework.grading.claims_plot import claims_plot
 from evalhelpers.coursework.grading.folder import CourseFolder
 from evalhelpers.coursework.grading.handout import data_source
@@ -65,8 +65,7 @@ def upload(name, text):
 
 
 def test_a_careful_student_beats_each_trap_a_hedge_and_a_sandbag():
-    marks = simulate(6)
-    means = {name: totals(each).mean() for name, each in marks.items()}
+    means = {name: points.mean() for name, points in simulate(6).items()}
     careful = means.pop("careful")
     assert careful > 13
     assert means["a constant, and exactly 0.5"] == 0
@@ -75,6 +74,21 @@ def test_a_careful_student_beats_each_trap_a_hedge_and_a_sandbag():
     assert {name for name, mean in means.items() if mean > careful - 2} == set()
     for trap in ("keeps the late column", "misses the drift", "tests on people already seen"):
         assert means[trap] < min(honest) - 2
+
+
+@pytest.mark.parametrize(
+    ("way", "mistake", "role"),
+    [
+        ({"keep_late": True}, "target leakage", "late"),
+        ({"train_from": 1, "test_from": 1}, "a careless split", "faded"),
+        ({"train_from": 1, "forest": True, "by_person": False}, "a careless split", "person"),
+    ],
+)
+def test_the_feedback_names_the_trap_and_its_column(way, mistake, role):
+    paper = example()[0]
+    _, claim = marked(*analyse(paper, **way).claim(0.02))
+    assert claim["mistake"] == mistake
+    assert repr(paper.sealed["roles"][role]) in claim["text"]
 
 
 def test_the_expected_auc_is_the_mean_over_futures():
@@ -110,11 +124,12 @@ def test_answers_are_read_in_any_reasonable_form_and_otherwise_explained():
         (risk[1:], "has 1,500 rows"),
         (np.where(np.arange(1500) < 3, np.nan, risk), "3 of the predictions are missing"),
         (["yes"] * 1500, "not numbers"),
-        (-risk, "ranks backwards"),
+        (0 * risk, "cannot be ranked"),
+        (-risk, "upside down"),
     ]:
-        first, second = marked(predictions, [0.45, 0.55])
+        first, second = marked(predictions, [0.6, 0.7])
         assert (first["points"], second["points"]) == (0, 0)
-        assert said in f"{first['text']} {first['mistake']}"
+        assert said in first["text"] + second["text"]
     for interval in (0.75, [0.7, np.nan], [0.7, 1.2], [0.7, "high"], [0.6, 0.7, 0.8]):
         first, second = marked(risk, interval)
         assert (first["points"] > 3, second["points"], second["verdict"]) == (True, 0, "wrong")

@@ -8,14 +8,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
+from evalhelpers.coursework.capstone.claims import LEVEL
 from evalhelpers.coursework.capstone.generator import Table, make_table
-from evalhelpers.coursework.grading import claims
-from evalhelpers.coursework.grading.claims import INTERVAL, Truth, expected_auc
-from evalhelpers.coursework.grading.forms import Form
+from evalhelpers.coursework.grading import truth
+from evalhelpers.coursework.grading.truth import INTERVAL, Truth, expected_auc
 from evalhelpers.coursework.grading.packed_tables import pack_table
 from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Scored, Written
 
 TRAPS = ("drift", "people", "late")
+ROLES = ("date", "person", "signal", "faded", "late")
 PAST, FUTURE = 3000, 1500
 # The signal differs from student to student, or one interval could be passed round the class.
 STRENGTHS = (0.55, 1.9)
@@ -31,8 +32,7 @@ def draw_sealed(random: np.random.Generator, labels: np.random.Generator) -> tup
     return data | {"target": table.target}, {
         "story": table.words.story,
         "columns": table.words.columns,
-        "roles": {"date": key.date, "person": key.person, "late": key.late, "faded": key.faded},
-        "signal": key.signal,
+        "roles": {at: getattr(key, at) for at in ROLES} | {"traps": TRAPS},
         "outcomes": table.outcomes,
         "chance": key.chance.round(4),
         "attainable": attainable,
@@ -60,53 +60,36 @@ def fair_table(random: np.random.Generator, labels: np.random.Generator) -> tupl
             return table, attainable
 
 
-def problems(
-    future: Any,
-    story: str,
-    columns: dict[str, str],
-    roles: dict[str, str],
-    signal: Any,
-    outcomes: Any,
-    chance: Any,
-    attainable: float,
-    **_: Any,
-) -> list[Problem]:
-    truth = Truth(
-        future, outcomes, chance, attainable, roles["late"], roles["faded"], roles["person"]
-    )
-    traps = (
-        f"In this table `{roles['late']}` is only complete after the outcome, `{roles['faded']}` "
-        f"stopped mattering in the summer, and rows with the same `{roles['person']}` are alike. "
-        f"The lasting signal is in {', '.join(f'`{each}`' for each in signal)}."
-    )
-    described = "\n".join(f"| `{name}` | {meaning} |" for name, meaning in columns.items())
+def problems(**fields: Any) -> list[Problem]:
+    known = Truth(**fields)
+    described = "\n".join(f"| `{name}` | {meaning} |" for name, meaning in known.columns.items())
     predictions = Scored(
         name="predictions",
         title="predictions for the future",
-        section="Four questions first",
-        question=f"Your client writes:\n\n> {story}\n\n| Column | Meaning |\n|:--|:--|\n"
+        section="A brief, worked through",
+        question=f"Your client writes:\n\n> {known.story}\n\n| Column | Meaning |\n|:--|:--|\n"
         f"{described}\n\n{PREDICT}",
-        form=Form("predictions", example=["future", len(outcomes)]),
-        judge=truth.judge_predictions,
-        solution=MODEL.format(recent=RECENT, **roles),
+        form=known.form,
+        judge=known.judge_predictions,
+        solution=MODEL.format(recent=RECENT, **known.roles),
         hints=NO_HINTS,
-        why=traps,
+        why=known.facts,
     )
     interval = Scored(
         name="interval",
         title="your claim",
-        section="A score is an estimate",
+        section="Make a claim",
         question=CLAIM,
         form=INTERVAL,
-        judge=truth.judge_interval,
-        solution=ESTIMATE.format(**roles),
+        judge=known.judge_interval,
+        solution=ESTIMATE.format(**known.roles),
         hints=NO_HINTS,
         why="The folds hold out whole people, in the months that are like the future.",
     )
     return [
-        Problem(predictions, lesson=14, points=4),
-        Problem(interval, lesson=12, points=10),
-        Problem(replace(MEMO, facts=traps), lesson=14, points=6),
+        Problem(predictions, lesson=19, points=4),
+        Problem(interval, lesson=19, points=10),
+        Problem(replace(MEMO, facts=known.facts), lesson=14, points=6),
     ]
 
 
@@ -116,19 +99,19 @@ next three months, without it. Give one number for each row of `future`, in its 
 `model.predict_proba(...)[:, 1]`. A higher number means a higher risk, and the score is the ROC AUC.
 
 A model's *gain* is how far its AUC is above 0.5. You get full points for \
-{claims.FULL_GAIN:.0%} of the gain of a sound, simple model, and less in proportion. A better \
+{truth.FULL_GAIN:.0%} of the gain of a sound, simple model, and less in proportion. A better \
 model earns no more, so spend your time on the claim."""
 
 CLAIM = f"""\
 What ROC AUC will your predictions achieve on `future`? Give `[low, high]`, an interval that you \
-are {claims.LEVEL:.0%} sure will hold it.
+are {LEVEL:.0%} sure will hold it.
 
-It is marked by its *interval score*: its width, plus {2 / (1 - claims.LEVEL):.0f} times the \
-distance by which the AUC falls outside it. A score of {claims.FULL_AT} or less earns all the \
-points, and they fall in a straight line to none at {claims.NONE_AT}. A boast and a hedge both \
+It is marked by its *interval score*: its width, plus {2 / (1 - LEVEL):.0f} times the \
+distance by which the AUC falls outside it. A score of {truth.FULL_AT} or less earns all the \
+points, and they fall in a straight line to none at {truth.NONE_AT}. A boast and a hedge both \
 cost you, so say what you believe.
 
-A claim about useless predictions is of no use. If yours have under {claims.USEFUL_GAIN:.0%} of a \
+A claim about useless predictions is of no use. If yours have under {truth.USEFUL_GAIN:.0%} of a \
 sound model's gain, these points shrink in proportion, and a constant earns none."""
 
 MEMO = Written(

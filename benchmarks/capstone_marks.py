@@ -1,4 +1,4 @@
-"""`python -m benchmarks.capstone [TABLES]`: what each way of doing the capstone earns.
+"""`python -m benchmarks.capstone_marks [TABLES]`: what each way of doing the capstone earns.
 
 Simulated students are marked as real ones are, on the 14 points that are not for the memo.
 """
@@ -16,14 +16,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
-from evalhelpers.coursework.grading.marking import Marker
-from evalhelpers.coursework.grading.outcomes import Outcome
 from evalhelpers.coursework.grading.packed_tables import unpack_table
 from evalhelpers.coursework.grading.schedule import CAPSTONE
-from evalhelpers.coursework.grading.upload_result import Mark
+from evalhelpers.coursework.grading.truth import Truth
 
 TABLES = 100
-# Half of a 90% interval, as the answer key works it out on a typical table.
+# About half the width of the answer key's interval.
 MARGIN = 0.05
 TYPICAL_AUC = 0.75
 
@@ -32,9 +30,9 @@ class Analysis(NamedTuple):
     predictions: Any
     estimate: float
 
-    def claim(self, margin: float = MARGIN, shift: float = 0) -> dict[str, Any]:
+    def claim(self, margin: float = MARGIN, shift: float = 0) -> tuple[Any, Any]:
         ends = np.clip(self.estimate + shift + np.array([-margin, margin]), 0, 1)
-        return {"predictions": self.predictions.tolist(), "interval": ends.tolist()}
+        return self.predictions, ends
 
 
 def analyse(
@@ -63,7 +61,7 @@ def analyse(
     return Analysis(model.fit(X, y).predict_proba(ahead)[:, 1], estimate)
 
 
-def students(paper: Paper) -> Iterator[tuple[str, dict[str, Any]]]:
+def students(paper: Paper) -> Iterator[tuple[str, tuple[Any, Any]]]:
     careful = analyse(paper)
     yield "careful", careful.claim()
     yield "honest about a stale model", analyse(paper, train_from=1).claim()
@@ -83,35 +81,28 @@ def students(paper: Paper) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "flags 5%, and ±0.02", Analysis(few, 0.5 + 0.18 * (careful.estimate - 0.5)).claim(0.02)
 
 
-def simulate(tables: int) -> dict[str, list[list[Mark]]]:
-    """For each kind of student and each table, the marks for the predictions and the claim."""
-    assignment, marks = Assignment(CAPSTONE, Path()), defaultdict(list)
+def simulate(tables: int) -> dict[str, Any]:
+    """Each kind of student's points on each table."""
+    assignment, points = Assignment(CAPSTONE, Path()), defaultdict(list)
     for number in range(tables):
         paper = assignment.paper_for(f"student {number}", "benchmark")
-        problems = assignment.problems(paper)[:2]
-        for name, answers in students(paper):
-            marks[name].append(
-                [Marker(at, answers=answers).mark(Outcome(answers[at.variable])) for at in problems]
+        truth, (first, second, _) = Truth(**paper.data, **paper.sealed), assignment.problems(paper)
+        for name, (risk, interval) in students(paper):
+            points[name].append(
+                first.points * truth.share_for_predictions(risk)
+                + second.points * truth.share_for_claim(risk, *interval)
             )
-    return marks
+    return {name: np.array(each) for name, each in points.items()}
 
 
-def totals(marks: list[list[Mark]]) -> Any:
-    return np.array([sum(mark["points"] for mark in pair) for pair in marks])
-
-
-def report(marks: dict[str, list[list[Mark]]]) -> Iterator[str]:
-    yield "| Student | Mean of 14 | 5th to 95th percentile | Below careful | Usual feedback |"
-    yield "|:--|--:|--:|--:|:--|"
-    careful = totals(marks["careful"])
-    for name, theirs in marks.items():
-        points, said = totals(theirs), [claim["mistake"] or "full points" for _, claim in theirs]
-        low, high = np.percentile(points, [5, 95])
-        usual = max(sorted(set(said)), key=said.count)
-        yield (
-            f"| {name} | {points.mean():.1f} | {low:.1f} to {high:.1f} | "
-            f"{np.mean(points < careful):.0%} | {usual}, {said.count(usual) / len(said):.0%} |"
-        )
+def report(points: dict[str, Any]) -> Iterator[str]:
+    yield "| Student | Mean, of 14 | 5th to 95th percentile | Ahead of the careful one |"
+    yield "|:--|--:|--:|--:|"
+    careful = points["careful"]
+    for name, theirs in points.items():
+        low, high = np.percentile(theirs, [5, 95])
+        ahead = np.mean(theirs > careful)
+        yield f"| {name} | {theirs.mean():.1f} | {low:.1f} to {high:.1f} | {ahead:.0%} |"
     yield (
         f"\nThe careful student has all 14 on {np.mean(careful == 14):.0%} of tables, with a "
         f"standard deviation of {careful.std():.2f} and a lowest mark of {careful.min():.1f}."

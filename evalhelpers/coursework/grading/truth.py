@@ -1,0 +1,149 @@
+"""What is known of one student's future, and the points that their predictions and claim earn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.metrics import roc_auc_score
+
+from evalhelpers.coursework.capstone.claims import LEVEL, read_claim
+from evalhelpers.coursework.capstone.debrief import explain
+from evalhelpers.coursework.capstone.diagnosis import diagnose
+from evalhelpers.coursework.capstone.generator import Key, Table, Words
+from evalhelpers.coursework.capstone.interval_score import interval_score
+from evalhelpers.coursework.grading.forms import Form, FormError, read_interval, read_predictions
+from evalhelpers.coursework.grading.packed_tables import Packed, unpack_table
+from evalhelpers.coursework.grading.problem import Judged
+
+# The interval scores that earn all of the claim's points, and none.
+FULL_AT, NONE_AT = 0.1, 0.4
+# The shares of a sound model's gain for full points, and for the claim to count in full.
+FULL_GAIN, USEFUL_GAIN = 0.9, 0.5
+INTERVAL = Form("interval", parts=["low", "high"], numbers=True)
+# What the class page calls the diagnosis's causes.
+MISTAKES = {
+    "late": "target leakage",
+    "people": "a careless split",
+    "drift": "a careless split",
+    "training rows": "scores on training rows",
+    "narrow": "too narrow an interval",
+    "cautious": "claims too little",
+    "reversed": "garbled predictions",
+    "scrambled": "garbled predictions",
+    "luck": "bad luck",
+}
+
+
+def expected_auc(predictions: Any, chance: Any) -> float:
+    """The AUC with the luck of the outcomes taken out: each row is a 1 by its true `chance`."""
+    both = np.repeat([1, 0], len(chance))
+    weights = np.concatenate([chance, np.subtract(1, chance)])
+    return float(roc_auc_score(both, np.tile(rankdata(predictions), 2), sample_weight=weights))
+
+
+@dataclass(frozen=True)
+class Truth:
+    """A paper's data and sealed fields. `attainable` is a sound model's expected AUC."""
+
+    past: Packed
+    future: Packed
+    target: str
+    story: str
+    columns: dict[str, str]
+    roles: dict[str, Any]
+    outcomes: Any
+    chance: Any
+    attainable: float
+
+    @property
+    def form(self) -> Form:
+        return Form("predictions", example=["future", len(self.outcomes)])
+
+    @property
+    def facts(self) -> str:
+        late, faded, person = (self.roles[at] for at in ("late", "faded", "person"))
+        return (
+            f"In this table `{late}` is only complete after the outcome, `{faded}` stopped "
+            f"mattering in the summer, and rows with the same `{person}` are alike. The lasting "
+            f"signal is in {', '.join(f'`{each}`' for each in self.roles['signal'])}."
+        )
+
+    def share_for_predictions(self, risk: Any) -> float:
+        return min(self._gain(risk) / FULL_GAIN, 1)
+
+    def share_for_claim(self, risk: Any, low: float, high: float) -> float:
+        score = interval_score(low, high, self._achieved(risk), level=LEVEL)
+        share = np.clip((NONE_AT - score) / (NONE_AT - FULL_AT), 0, 1)
+        return round(self._weight(risk) * float(share), 3)
+
+    def judge_predictions(self, answers: Mapping[str, Any]) -> Judged:
+        risk = self._risk(answers)
+        text = (
+            f"They achieved an AUC of {self._achieved(risk):.3f}. Over all the ways that the "
+            f"outcomes could have fallen, they average {expected_auc(risk, self.chance):.3f}, and "
+            f"a sound, simple model {self.attainable:.3f}."
+        )
+        if (share := self.share_for_predictions(risk)) == 1:
+            return Judged(1, "right", text)
+        if len(set(risk)) <= 2:
+            text += " Rows with equal values cannot be ranked, so give probabilities."
+            return Judged(share, "mistake", text, "gives labels or a constant")
+        return Judged(share, "wrong", f"{text} {self.facts}")
+
+    def judge_interval(self, answers: Mapping[str, Any]) -> Judged:
+        low, high = read_interval(answers["interval"], INTERVAL)
+        try:
+            risk = self._risk(answers)
+        except FormError:
+            return Judged(0, "wrong", "There are no predictions to hold this claim against.")
+        achieved, share = self._achieved(risk), self.share_for_claim(risk, low, high)
+        score, claim = interval_score(low, high, achieved, level=LEVEL), [low, high, achieved]
+        said = [
+            f"You claimed {low:.3f} to {high:.3f}, and achieved {achieved:.3f}. The interval score "
+            f"is {score:.3f}, where {FULL_AT} earns all the points and {NONE_AT} none."
+        ]
+        if share == 1:
+            return Judged(1, "right", said[0], claim=claim)
+        mistake = "claims for useless predictions"
+        if not low <= achieved <= high:
+            mistake, causes = self._cause_of_gap(risk, low, high)
+            said += causes
+        elif high - low > FULL_AT:
+            mistake = "too wide an interval"
+            said.append("It held, but a narrower interval would tell the client more.")
+        if (weight := self._weight(risk)) < 1:
+            said.append(f"The predictions tell so little that the claim counts for {weight:.0%}.")
+        return Judged(share, "mistake", "\n".join(said), mistake, claim)
+
+    def _risk(self, answers: Mapping[str, Any]) -> Any:
+        """As ranks, which is all that an AUC sees."""
+        return rankdata(read_predictions(answers.get("predictions"), self.form))
+
+    def _achieved(self, risk: Any) -> float:
+        return float(roc_auc_score(self.outcomes, risk))
+
+    def _gain(self, risk: Any) -> float:
+        """As a share of a sound model's."""
+        return max(round(expected_auc(risk, self.chance) - 0.5, 9), 0) / (self.attainable - 0.5)
+
+    def _weight(self, risk: Any) -> float:
+        """It depends on neither the claim nor the outcomes, so honesty stays the best plan."""
+        return min(self._gain(risk) / USEFUL_GAIN, 1)
+
+    def _cause_of_gap(self, risk: Any, low: float, high: float) -> tuple[str, list[str]]:
+        roles = self.roles | {"traps": frozenset(self.roles["traps"])}
+        table = Table(
+            past=unpack_table(self.past),
+            future=unpack_table(self.future),
+            target=self.target,
+            words=Words(self.story, self.columns),
+            outcomes=pd.Series(self.outcomes),
+            key=Key(**roles, chance=self.chance),
+        )
+        claim = read_claim("roc_auc", low, high, ship=True)
+        found = diagnose(table, risk, claim)
+        named = (name for cause, name in MISTAKES.items() if cause in found.causes)
+        return next(named, "no cause found"), explain(table, claim, found)
