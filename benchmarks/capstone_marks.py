@@ -1,11 +1,11 @@
-"""`python -m benchmarks.capstone_marks [TABLES]`: what each way of doing the capstone earns.
+"""`python -m benchmarks.capstone_marks`: what each way of doing the capstone earns.
 
 Simulated students are marked as real ones are, on the 14 points that are not for the memo.
 """
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from evalhelpers.coursework.grading.packed_tables import unpack_table
 from evalhelpers.coursework.grading.schedule import CAPSTONE
 from evalhelpers.coursework.grading.truth import Truth
 
-TABLES = 100
+TABLES, TABLES_FOR_LUCK = 40, 120
 # About half the width of the answer key's interval.
 MARGIN = 0.05
 TYPICAL_AUC = 0.75
@@ -81,13 +81,13 @@ def students(paper: Paper) -> Iterator[tuple[str, tuple[Any, Any]]]:
     yield "flags 5%, and ±0.02", Analysis(few, 0.5 + 0.18 * (careful.estimate - 0.5)).claim(0.02)
 
 
-def simulate(tables: int) -> dict[str, Any]:
-    """Each kind of student's points on each table."""
+def simulate(tables: int, kinds: int | None = None) -> dict[str, Any]:
+    """The points on each table of the first `kinds` of student, or of all."""
     assignment, points = Assignment(CAPSTONE, Path()), defaultdict(list)
     for number in range(tables):
         paper = assignment.paper_for(f"student {number}", "benchmark")
         truth, (first, second, _) = Truth(**paper.data, **paper.sealed), assignment.problems(paper)
-        for name, (risk, interval) in students(paper):
+        for name, (risk, interval) in islice(students(paper), kinds):
             points[name].append(
                 first.points * truth.share_for_predictions(risk)
                 + second.points * truth.share_for_claim(risk, *interval)
@@ -103,11 +103,14 @@ def report(points: dict[str, Any]) -> Iterator[str]:
         low, high = np.percentile(theirs, [5, 95])
         ahead = np.mean(theirs > careful)
         yield f"| {name} | {theirs.mean():.1f} | {low:.1f} to {high:.1f} | {ahead:.0%} |"
-    yield (
-        f"\nThe careful student has all 14 on {np.mean(careful == 14):.0%} of tables, with a "
-        f"standard deviation of {careful.std():.2f} and a lowest mark of {careful.min():.1f}."
+
+
+def luck(careful: Any) -> str:
+    return (
+        f"Of {len(careful)} tables, the careful student has all 14 on {np.sum(careful == 14)}, and "
+        f"the lowest marks are {np.sort(careful)[:4].round(1).tolist()}."
     )
 
 
 if __name__ == "__main__":
-    print(*report(simulate(int(sys.argv[1]) if sys.argv[1:] else TABLES)), sep="\n")
+    print(*report(simulate(TABLES)), "", luck(simulate(TABLES_FOR_LUCK, 1)["careful"]), sep="\n")

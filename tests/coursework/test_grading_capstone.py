@@ -17,7 +17,6 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.capstone_marks import analyse, simulate
 from evalhelpers.coursework.grading import assignment, grade
 from evalhelpers.coursework.grading.assignment import Assignment
-from evalhelpers.coursework.grading.truth import expected_auc
 from evalhelpers.coursework.grading.claims_plot import claims_plot
 from evalhelpers.coursework.grading.folder import CourseFolder
 from evalhelpers.coursework.grading.handout import data_source
@@ -26,6 +25,7 @@ from evalhelpers.coursework.grading.outcomes import Outcome
 from evalhelpers.coursework.grading.recorded import saved_answer
 from evalhelpers.coursework.grading.runner import as_data
 from evalhelpers.coursework.grading.schedule import CAPSTONE
+from evalhelpers.coursework.grading.truth import expected_auc
 from evalhelpers.errors import InputError
 
 KEY = {"week": "capstone", "answers": [1, 2, 3]}
@@ -161,7 +161,9 @@ def test_nothing_sealed_reaches_a_student_or_the_sandbox(course):
         assert "stopped mattering" not in path.read_text("utf-8")
     assert (course.root / "handouts/capstone.ipynb").stat().st_size < 15_000
     with zipfile.ZipFile(course.root / "handouts/capstone.tables") as archive:
-        shapes = [pd.read_csv(archive.open(at), compression="gzip").shape for at in archive.namelist()]
+        shapes = [
+            pd.read_csv(archive.open(at), compression="gzip").shape for at in archive.namelist()
+        ]
     assert sorted(shapes) == [(1500, 14), (1500, 14), (3000, 15), (3000, 15)]
     sandbox = {}
     exec(data_source(paper), sandbox)

@@ -134,7 +134,7 @@ class Truth:
         return min(self._gain(risk) / USEFUL_GAIN, 1)
 
     def _cause_of_gap(self, risk: Any, low: float, high: float) -> tuple[str, list[str]]:
-        roles = self.roles | {"traps": frozenset(self.roles["traps"])}
+        roles: dict[str, Any] = self.roles | {"traps": frozenset(self.roles["traps"])}
         table = Table(
             past=unpack_table(self.past),
             future=unpack_table(self.future),

@@ -11,9 +11,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from evalhelpers.coursework.capstone.claims import LEVEL
 from evalhelpers.coursework.capstone.generator import Table, make_table
 from evalhelpers.coursework.grading import truth
-from evalhelpers.coursework.grading.truth import INTERVAL, Truth, expected_auc
 from evalhelpers.coursework.grading.packed_tables import pack_table
 from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Scored, Written
+from evalhelpers.coursework.grading.truth import INTERVAL, Truth, expected_auc
 
 TRAPS = ("drift", "people", "late")
 ROLES = ("date", "person", "signal", "faded", "late")
@@ -40,22 +40,24 @@ def draw_sealed(random: np.random.Generator, labels: np.random.Generator) -> tup
 
 
 def fair_table(random: np.random.Generator, labels: np.random.Generator) -> tuple[Table, float]:
-    """One whose past does not by chance mislead a sound analysis, and that analysis's true AUC.
+    """One whose past does not by chance mislead the answer key's model, and that model's true AUC.
 
     The future's outcomes play no part in the choice.
     """
     strength = np.exp(random.uniform(*np.log(STRENGTHS)))
     while True:
         table = make_table(random, labels, traps=TRAPS, past=PAST, future=FUTURE, strength=strength)
-        recent, signal = table.past[table.past[table.key.date] >= RECENT], list(table.key.signal)
+        key = table.key
+        recent = table.past[table.past[key.date] >= RECENT]
+        sound = table.future.select_dtypes("number").columns.drop([key.late, key.faded])
         X, ahead = (
-            ((rows[signal] - recent[signal].mean()) / recent[signal].std()).fillna(0).to_numpy()
+            ((rows[sound] - recent[sound].mean()) / recent[sound].std()).fillna(0).to_numpy()
             for rows in (recent, table.future)
         )
         y, model = recent[table.target].to_numpy(), LogisticRegression()
-        folds = GroupKFold(5).split(X, y, recent[table.key.person])
+        folds = GroupKFold(5).split(X, y, recent[key.person])
         held_out = cross_val_predict(model, X, y, cv=folds, method="decision_function")
-        attainable = expected_auc(model.fit(X, y).decision_function(ahead), table.key.chance)
+        attainable = expected_auc(model.fit(X, y).decision_function(ahead), key.chance)
         if abs(roc_auc_score(y, held_out) - attainable) <= MOST_BAD_LUCK:
             return table, attainable
 
@@ -132,7 +134,7 @@ MEMO = Written(
     ],
     hints=NO_HINTS,
     why="Use the model. Given one case that turns out badly and one that does not, it ranks them "
-    "rightly more often than the 60% that you need, even at the low end of my interval. I left "
+    "rightly more often than the 60% that you need. Plan on the low end of my interval. I left "
     "out one count, since it goes on growing after the day on which you need the prediction. One "
     "measurement told a great deal until the summer and nothing since, so I trained and tested on "
     "August to December only. You will use the model on new people, so each test held out whole "
