@@ -27,6 +27,7 @@ from evalhelpers.coursework.grading.runner import as_data
 from evalhelpers.coursework.grading.schedule import CAPSTONE
 from evalhelpers.coursework.grading.truth import expected_auc
 from evalhelpers.errors import InputError
+from evalhelpers.locations import lessons
 
 KEY = {"week": "capstone", "answers": [1, 2, 3]}
 UNSEEDED = (
@@ -89,6 +90,11 @@ def test_the_feedback_names_the_trap_and_its_column(way, mistake, role):
     _, claim = marked(*analyse(paper, **way).claim(0.02))
     assert claim["mistake"] == mistake
     assert repr(paper.sealed["roles"][role]) in claim["text"]
+
+
+def test_each_section_to_reread_exists():
+    for problem in Assignment(CAPSTONE, Path()).problems(example()[0]):
+        assert f"## {problem.exercise.section}" in lessons()[problem.lesson].read_text("utf-8")
 
 
 def test_the_expected_auc_is_the_mean_over_futures():
