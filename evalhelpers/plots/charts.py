@@ -11,6 +11,7 @@ from evalhelpers.errors import InputError
 from evalhelpers.plots import marks
 from evalhelpers.plots.picture import Picture, add_key, panels
 from evalhelpers.plots.style import GREY, PALE, ROLE_COLOURS, dress, logarithmic, note
+from evalhelpers.results import show
 
 
 def lines(
@@ -34,11 +35,24 @@ def lines(
     return figure
 
 
-def bars(values: Mapping[str, float], *, x_label: str, title: str, alt: str) -> Picture:
-    """A horizontal bar for each named value."""
+def bars(
+    values: Mapping[str, float],
+    *,
+    x_label: str,
+    title: str,
+    alt: str,
+    decimals: int | None = None,
+    reference: tuple[str, float] | None = None,
+) -> Picture:
+    """A horizontal bar for each named value, which is written to `decimals` places if given.
+
+    `reference` is the name and position of a line to draw through all the bars.
+    """
     figure, (ax,) = panels(1, title=title, alt=alt, size=(8, 1.5 + 0.5 * len(values)))
     dress(ax, x_label)
-    marks.bars(ax, values)
+    marks.bars(ax, values, shown=show if decimals is None else f"{{:.{decimals}f}}".format)
+    if reference:
+        marks.reference(ax, *reference)
     return figure
 
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from evalhelpers.errors import InputError
 from evalhelpers.plots import (  # noqa: F401 (each registers its drawings)
+    marks,
     of_comparisons,
     of_curves,
     of_inference,
@@ -23,9 +24,17 @@ __all__ = ["drawing", "plot"]
 
 
 def plot(
-    result: object, ax: Axes | None = None, *, title: str | None = None, alt: str | None = None
+    result: object,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    alt: str | None = None,
+    reference: tuple[str, float] | None = None,
 ) -> Figure:
     """Draw a result, on a new figure or into `ax`. The title and alt text state what was found.
+
+    `reference` is the name and position of an upright line in the first panel, such as the
+    overall score behind the scores of slices.
 
     >>> import evalhelpers as eh
     >>> eh.plot(eh.confusion([1, 1, 0], [1, 0, 0]))
@@ -38,14 +47,19 @@ def plot(
         figure, axes = panels(len(draws), title=title, alt=alt or found.alt, size=found.size)
         for draw, each in zip(draws, axes, strict=True):
             draw(each)
+        if reference:
+            marks.reference(axes[0], *reference)
         return figure
     if not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
     found.draw(ax)
+    if reference:
+        marks.reference(ax, *reference)
     if any(other.get_position().x0 < ax.get_position().x0 for other in _sharing_y(ax)):
         ax.set_ylabel("")
+    pad = 24 if reference else 8  # The line's name stands under the title.
     ax.set_title(
-        plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK, pad=8, weight="bold"
+        plain(textwrap.fill(title, 42)), fontsize=LABEL_SIZE, color=INK, pad=pad, weight="bold"
     )
     owner = ax.get_figure(root=True)
     assert owner is not None

@@ -69,9 +69,8 @@ def _scores(found: Scores) -> Drawing:
                     transform=ax.get_yaxis_transform(),
                 )
         names = _names([show_setting(found.slices[n]) for n in shown])
-        marks.name_rows(
-            ax, [f"{name} ({found.rows[n]:,})" for name, n in zip(names, shown, strict=True)]
-        )
+        sizes = [f"{found.rows[n]:,} row{'s' * (found.rows[n] != 1)}" for n in shown]
+        marks.name_rows(ax, [f"{name} ({size})" for name, size in zip(names, sizes, strict=True)])
         ax.tick_params(labelleft=metric == metrics[0])
         ax.locator_params(axis="x", nbins=4)
         ax.margins(x=0.1)

@@ -77,6 +77,27 @@ def test_a_grid_puts_each_score_in_its_cell(quantities):
     assert [cells[0, 0], cells[1, 0], cells[0, 1]] == pytest.approx(found.means[:3], rel=1e-3)
 
 
+def test_slices_say_what_they_count_and_a_reference_is_drawn_where_it_is_asked_for():
+    found = eh.scores(eh.Predictions([1, 1, 1, 0], [1, 0, 1, 0]), eh.recall, by=list("abbb"))
+    line = ("everyone", 0.6)
+    figures = [
+        eh.plot(found, reference=line),
+        eh.plot(found, Figure().subplots(), reference=line),
+        eh.draw.bars({"a": 1}, x_label="recall", title="t", alt="a", reference=line),
+    ]
+    names = [label.get_text() for label in figures[0].axes[0].get_yticklabels()]
+    assert names == ["a (1 row)", "b (3 rows)"]
+    for figure in figures:
+        assert list(figure.axes[0].lines[-1].get_xdata()) == [0.6, 0.6]
+        assert figure.axes[0].texts[-1].get_text() == "everyone"
+
+
+@pytest.mark.parametrize(("decimals", "written"), [(None, "0.8171"), (2, "0.82"), (0, "1")])
+def test_a_bar_is_labelled_to_the_decimals_asked_for(decimals, written):
+    figure = eh.draw.bars({"a": 0.81713}, x_label="x", title="t", alt="a", decimals=decimals)
+    assert figure.axes[0].texts[0].get_text() == written
+
+
 def test_labels_stay_text():
     labels = [r"$\nonsense{$", '"><script>']
     html = eh.plot(eh.confusion(labels, labels, positive=labels[1]))._repr_html_()
