@@ -105,6 +105,38 @@ def test_the_live_figure_is_fairlearns_and_never_closes_all_three_gaps(lesson):
         assert explorer.frame(women=women).numbers["gaps"][closed] < 0.02
 
 
+def test_very_high_thresholds_shrink_the_gaps_only_by_inviting_hardly_anyone(lesson):
+    table = lesson.by_group(lesson.p >= np.where(lesson.sex == "Female", 0.85, 0.9))
+    assert np.ptp(table[list(RATES)].to_numpy(), axis=0).max() < 0.04
+    women, men = table["selection rate"]
+    assert 2 * women < men < 0.06
+
+
+def test_the_counts_of_those_who_qualify_and_the_hundred_tickets(lesson):
+    women, men = (lesson.married[inside & (lesson.y == 1)] for inside in lesson.groups.values())
+    assert len(women) == 364
+    assert [np.mean(~women), np.mean(~men)] == pytest.approx([0.36, 0.11], abs=0.005)
+    assert sum(lesson.by_race.rows) == lesson.y.sum()
+    assert len(lesson.by_ticket.slices) == 100
+
+
+def test_no_way_of_mishandling_an_empty_group_passes_the_exercise():
+    def gap(order, keep, undefined):
+        def answer(y, said, group):
+            recalls = [
+                recall_score(y[group == name], said[group == name], zero_division=undefined)
+                for name in order
+                if name in group
+            ]
+            return max(filter(keep, recalls)) - min(filter(keep, recalls))
+
+        return eh.check("recall-gap-in-scikit-learn", answer)
+
+    assert gap("abcde", np.isfinite, np.nan)
+    assert gap("abcde", lambda recall: recall > 0, 0).mistake == "leaves out a recall of 0"
+    assert not any(gap(order, lambda _: True, np.nan) for order in ("abcde", "bcade", "cabde"))
+
+
 def experiment(lesson, seed):
     parts = eh.split(lesson.census.X, lesson.qualifies, validation=0.3, test=0.3, seed=seed)
     train, X = parts.train, parts.validation.X
@@ -205,12 +237,12 @@ def test_dropping_sex_changes_little_because_the_rest_reveals_it(runs):
 def test_dropping_the_proxies_narrows_two_gaps_and_lowers_both_recalls(runs):
     narrowed = []
     for run in runs:
-        (women, men), (she, he) = by_sex(run), by_sex(run, run.blind["all three"] >= 0.5)
+        (women, men), (she, he) = by_sex(run), by_sex(run, run.blind["sex and 2 more"] >= 0.5)
         assert she.recall < women.recall - 0.05
         assert he.recall < men.recall - 0.05
         assert he.selected - she.selected < men.selected - women.selected
         assert he.precision - she.precision > 0.15
-        assert roc_auc_score(run.woman, run.guess["all three"]) > 0.75
+        assert roc_auc_score(run.woman, run.guess["sex and 2 more"]) > 0.75
         narrowed.append((men.recall - women.recall) - (he.recall - she.recall))
     assert np.mean(narrowed) > 0
 
@@ -225,7 +257,9 @@ def test_the_worst_ticket_looks_bad_until_their_number_is_allowed_for(lesson):
         for alarms, level in (plain, 0.95), (corrected, 0.9995):
             bounds = eh.interval(eh.recall, everyone[worst], found[worst], level=level)
             alarms.append(bounds.high < found.mean())
-        flagged.append(bool(eh.scores(look, eh.recall, by=ticket).differing))
+        by_ticket = eh.scores(look, eh.recall, by=ticket.astype(str))
+        assert len(by_ticket.slices) == 100
+        flagged.append(bool(by_ticket.differing))
     assert np.mean(plain) > 0.8
     assert np.mean(corrected) <= 0.1
     assert np.mean(flagged) <= 0.1

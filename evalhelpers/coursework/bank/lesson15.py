@@ -149,7 +149,8 @@ THRESHOLD_FOR_A_GROUP = Function(
     section="Move the thresholds",
     question="`y_true` holds 0 and 1, `p` the probabilities, and `inside` is `True` for one "
     "group. To match another group's recall, the model must select `found` of this group's "
-    "positives. Return the highest threshold that does so. A row is selected at or above it.",
+    "positives: a count, such as 3. Return the highest threshold that does so, which is one of the "
+    "values in `p`. A row is selected at or above it.",
     reference=threshold_for,
     cases=_sliced_probabilities,
     mistakes=[
@@ -201,21 +202,24 @@ def _grouped_answers() -> Iterator[tuple[Any, Any, Any]]:
         np.array([1, 1, 1, 0, 0, 1, 0, 1]),
         np.array(list("aaaaabbb")),
     )
-    yield (
-        np.array([1, 1, 1, 1, 0, 0]),
-        np.array([1, 1, 1, 0, 0, 1]),
-        np.array(list("aabbcc")),
-    )
+    # Each group in turn has no positives, since `max` notices a nan only if it comes first.
+    for shift in 0, 2, 4:
+        y_true, y_pred = np.roll([[0, 0, 1, 1, 1, 1], [0, 1, 1, 1, 1, 0]], shift, axis=1)
+        yield y_true, y_pred, np.array(list("aabbcc"))
+    # The positives of "c" are all overlooked.
+    yield np.array([1, 1, 1, 1, 1, 0]), np.array([1, 1, 1, 0, 0, 1]), np.array(list("aabbcc"))
     random = np.random.default_rng(0)
     for rows, names in ((45, "abc"), (80, "abcd"), (150, "abcde")):
         y_true, y_pred = random.integers(0, 2, (2, rows))
         yield y_true, y_pred, np.resize(list(names), rows)
 
 
-def _gap_in(score: Callable[[Any, Any], Any]) -> Callable[[Any, Any, Any], Any]:
+def _gap_in(
+    score: Callable[[Any, Any], Any], highest: Any = np.nanmax, lowest: Any = np.nanmin
+) -> Callable[[Any, Any, Any], Any]:
     def gap(true: Any, said: Any, group: Any) -> Any:
         scores = [score(true[group == name], said[group == name]) for name in np.unique(group)]
-        return np.nanmax(scores) - np.nanmin(scores)
+        return highest(scores) - lowest(scores)
 
     return gap
 
@@ -230,7 +234,7 @@ RECALL_GAP = Function(
     section="In scikit-learn and fairlearn",
     question="`y_true` and `y_pred` hold 0 and 1, and the array `group` names each row's group. "
     "With scikit-learn and no `eh`, return the highest recall of any group minus the lowest. "
-    "Leave out a group that has no recall.",
+    "Leave out a group whose recall is undefined. (`np.isnan` tells whether a value is `nan`.)",
     reference=recall_gap,
     cases=_grouped_answers,
     uses_eh=False,
@@ -242,10 +246,19 @@ RECALL_GAP = Function(
         ),
         Mistake(
             "lets nan into the gap",
-            lambda true, said, group: np.ptp(
-                [_recall(true[group == name], said[group == name]) for name in np.unique(group)]
-            ),
+            _gap_in(_recall, np.max, np.min),
             "One group's recall is `nan`, and it has spread to your result. Leave that group out.",
+        ),
+        Mistake(
+            "trusts max and min to skip nan",
+            _gap_in(_recall, max, min),
+            "`max` and `min` return `nan` if it comes first in the list. Leave that group out.",
+        ),
+        Mistake(
+            "leaves out a recall of 0",
+            _gap_in(lambda true, said: _recall(true, said) or np.nan),
+            "A recall of 0 is a recall, and that group is the worst served. Leave out only a "
+            "group with no positives.",
         ),
         Mistake(
             "swaps truth and prediction",
