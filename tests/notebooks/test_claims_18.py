@@ -35,6 +35,18 @@ def split(rows, items, seed):
     return np.split(np.random.default_rng(seed).permutation(rows), [items])
 
 
+def test_a_parser_that_reads_five_stars_as_yes_lifts_the_plain_prompt(stored):
+    plain = stored[stored["prompt"] == "plain"]
+    right = plain["said"].replace("five stars", "yes") == plain["five_stars"]
+    assert right.mean() == pytest.approx(0.62, abs=0.005)
+
+
+def test_chance_agreement_is_as_the_lesson_works_it_out(base):
+    human, judge = ((base[name] == "yes").mean() for name in ("five_stars", "said"))
+    both = [human * judge, (1 - human) * (1 - judge)]
+    assert [*both, sum(both)] == pytest.approx([0.54, 0.07, 0.61], abs=0.005)
+
+
 def test_the_winning_prompt_is_flattered_as_the_live_figure_says(small):
     right, explorer, gaps = small.to_numpy(), eh.explore.best_prompt(), {}
     for items in 20, 200:

@@ -60,6 +60,12 @@ UNPARSEABLE_ANSWERS = Function(
             "You allow for capitals, but not for the spaces and the full stop.",
         ),
         Mistake(
+            "keeps the full stop",
+            lambda truth, replies: np.mean(np.char.strip(np.char.lower(replies)) == truth),
+            "You mark `no.` as wrong, as the lesson's `parse` does. This program ignores a final "
+            "full stop.",
+        ),
+        Mistake(
             "reads unparseable answers as no",
             lambda truth, replies: np.mean((_cleaned(replies) == "yes") == (truth == "yes")),
             "You take all that is not a yes for a no, so a reply such as `maybe` can earn a point.",
@@ -104,7 +110,8 @@ CHOOSE_A_PROMPT = Function(
     section="A prompt is a hyperparameter",
     question="The array `marks` has a row for each item and a column for each prompt, with 1 for a "
     "right answer and 0 for a wrong one. Choose the best prompt on the rows at the positions "
-    "`validation`, and return an honest estimate of its accuracy.",
+    "`validation`, and return an honest estimate of its accuracy. (`np.delete(table, positions, "
+    "axis=0)` gives a table without those rows.)",
     reference=chosen_score,
     cases=_marks,
     mistakes=[
@@ -129,6 +136,12 @@ CHOOSE_A_PROMPT = Function(
             "You chose the right prompt, but its score includes the items that chose it.",
         ),
         Mistake(
+            "negates positions",
+            lambda marks, rows: marks[~rows, marks[rows].mean(axis=0).argmax()].mean(),
+            "`~` means “not” only for `True` and `False`. On positions it counts from the other "
+            "end, and does not give the other rows.",
+        ),
+        Mistake(
             "averages over the prompts",
             lambda marks, validation: _others(marks, validation).mean(),
             "That is the mean of all the prompts. Only the chosen one will be used.",
@@ -143,8 +156,8 @@ CHOOSE_A_PROMPT = Function(
 )
 
 
-def pass_rate(judge: Any, checked: Any, human: Any) -> Any:
-    return judge.mean() - (judge[checked] - human).mean()
+def pass_rate(judge: Any, checked: Any, human_checked: Any) -> Any:
+    return judge.mean() - (judge[checked] - human_checked).mean()
 
 
 def _verdicts() -> Iterator[tuple[Any, Any, Any]]:
@@ -162,8 +175,9 @@ CORRECT_THE_JUDGE = Function(
     title="a pass rate that you can report",
     section="Correcting the judge",
     question="A model has judged a chatbot's replies, and the array `judge` holds 1 for each pass "
-    "and 0 for each fail. People judged a random few: `checked` holds their positions, and `human` "
-    "the people's verdicts on them. Return the judge's pass rate, corrected for its bias.",
+    "and 0 for each fail. People judged a random few: `checked` holds their positions, and "
+    "`human_checked` the people's verdicts on just those. Return the judge's pass rate, corrected "
+    "for its bias.",
     reference=pass_rate,
     cases=_verdicts,
     mistakes=[
@@ -177,6 +191,11 @@ CORRECT_THE_JUDGE = Function(
             lambda _judge, _checked, human: human.mean(),
             "That is the people's pass rate. It has no bias, but it wastes the other verdicts. "
             "Measure the bias on the replies that both have judged.",
+        ),
+        Mistake(
+            "picks the checked verdicts twice",
+            lambda judge, checked, human: pass_rate(judge, checked, human[checked]),
+            "`human_checked` holds only the checked replies already, so it needs no `[checked]`.",
         ),
         Mistake(
             "adds the bias",
@@ -196,7 +215,7 @@ CORRECT_THE_JUDGE = Function(
     ],
     hints=(
         "On the checked replies, by how much is the judge's pass rate above the people's?",
-        "The bias is the mean of `judge[checked] - human`. Take it off the mean of all `judge`.",
+        "The bias is the mean of `judge[checked] - human_checked`. Take it off `judge.mean()`.",
     ),
     why="The few human labels measure the bias, and the judge's many verdicts supply the rest.",
 )
@@ -216,7 +235,8 @@ def _graded() -> Iterator[tuple[Any, Any]]:
         ("pass fail pass pass fail pass fail", "yes no yes no 3 yes yes"),
         ("pass pass pass pass pass pass fail fail fail", "yes yes yes yes ok no no no yes"),
     ):
-        yield np.array(human.split()), np.array(verdicts.split())
+        # Wide enough that writing "pass" over "yes" does not leave "pas".
+        yield np.array(human.split(), "U20"), np.array(verdicts.split(), "U20")
 
 
 def _agreement(human: Any, verdicts: Any) -> Any:
@@ -226,6 +246,13 @@ def _agreement(human: Any, verdicts: Any) -> Any:
 def _kappa_of_parsed(human: Any, verdicts: Any) -> Any:
     parsed = np.isin(verdicts, ["yes", "no"])
     return judge_kappa(human[parsed], verdicts[parsed])
+
+
+def _kappa_after_map(human: Any, verdicts: Any) -> Any:
+    import pandas as pd
+    from sklearn.metrics import cohen_kappa_score
+
+    return cohen_kappa_score(human, pd.Series(verdicts).map({"yes": "pass", "no": "fail"}))
 
 
 JUDGE_KAPPA = Function(
@@ -248,6 +275,12 @@ JUDGE_KAPPA = Function(
             "compares different labels",
             lambda human, verdicts: judge_kappa(human, np.char.upper(verdicts)),
             "To scikit-learn, `yes` and `pass` are different classes, so the two never agree.",
+        ),
+        Mistake(
+            "leaves unparseable answers missing",
+            _kappa_after_map,
+            "The unparseable verdicts have become missing values, as `map` makes of whatever its "
+            "dict lacks. Give them a label of their own.",
         ),
         Mistake(
             "drops unparseable answers",
