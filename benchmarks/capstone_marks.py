@@ -23,7 +23,7 @@ from evalhelpers.coursework.grading.truth import Truth
 TABLES, TABLES_FOR_LUCK = 40, 120
 # About half the width of the answer key's interval.
 MARGIN = 0.05
-TYPICAL_AUC = 0.75
+TYPICAL_AUC, TYPICAL_LEAKY_AUC = 0.75, 0.68
 
 
 class Analysis(NamedTuple):
@@ -66,7 +66,7 @@ def students(paper: Paper) -> Iterator[tuple[str, tuple[Any, Any]]]:
     yield "careful", careful.claim()
     yield "honest about a stale model", analyse(paper, train_from=1).claim()
     yield "honest about a small forest", analyse(paper, forest=True).claim()
-    yield "keeps the late column", analyse(paper, keep_late=True).claim()
+    yield "keeps the late column", (leaky := analyse(paper, keep_late=True)).claim()
     yield "misses the drift", analyse(paper, train_from=1, test_from=1).claim()
     yield "tests on people already seen", analyse(paper, forest=True, by_person=False).claim()
     yield "boasts by 0.1", careful.claim(shift=0.1)
@@ -75,6 +75,7 @@ def students(paper: Paper) -> Iterator[tuple[str, tuple[Any, Any]]]:
     yield "hedges, ±0.1", careful.claim(0.1)
     yield "hedges, 0.5 to 1", careful._replace(estimate=0.75).claim(0.25)
     yield "guesses the class's average", careful._replace(estimate=TYPICAL_AUC).claim()
+    yield "keeps the late column, and guesses", leaky._replace(estimate=TYPICAL_LEAKY_AUC).claim()
     yield "a constant, and exactly 0.5", Analysis(0 * careful.predictions, 0.5).claim(0)
     # Most rows are tied, so the AUC is close to 0.5 and varies little.
     few = careful.predictions > np.quantile(careful.predictions, 0.95)

@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from evalhelpers.coursework.grading.folder import CourseFolder
 from evalhelpers.coursework.grading.kernel import Kernel
 from evalhelpers.coursework.grading.schedule import NUMBERED
 from evalhelpers.locations import lessons
@@ -93,7 +94,7 @@ def test_a_mixed_class_gets_the_predicted_marks(course):
     predicted = [
         *((str(mark), cause) for _, mark, cause in CLASS),
         ("", "corrupt"),
-        ("10", "Second upload, not counted: it scores 9"),
+        ("10", "was not counted: it scores 9"),
         ("10", ""),
         ("0", ""),
         ("10", ""),
@@ -209,7 +210,13 @@ def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys
     ):
         assert said in page
     assert "Oral exam" in course.read("feedback/feedback_002.html")
-    assert "Identical" not in course.to_decide()
+    assert "is identical to that of 001" in course.gradebook()["000"]["notes"]
+    assert "Identical answers" in course.to_decide()
+    assert "<code>001,2,seen,,</code>" in course.to_decide()
+    decisions.write_text(typed + "000;2;seen;;\n000;2;seen;;\n001;2;Seen;;\n")
+    course.run("marks")
+    assert "Identical answers" not in course.to_decide()
+    assert "is identical to that of 000" in course.gradebook()["001"]["notes"]
 
     assert course.run("remove 000") == 0
     assert list(course.gradebook()) == ["001", "002"]
@@ -230,6 +237,63 @@ def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys
         assert course.decide(row) == 1
         assert cause in capsys.readouterr().err
         assert course.gradebook()["000"]["total"] == "10.5"
+
+
+def test_points_for_one_answer_never_pass_to_another(course):
+    def reply(text):
+        return {"answer-8": f'reply_to_the_vendor = """{text}"""'}
+
+    course.enrol(4)
+    for id_ in (course_ids := ["000", "001", "002", "003"]):
+        course.hand_in(id_, reply(f"Too short, {id_}."), answers=[3])
+    course.run("grade export")
+    named = re.search(r"<td>003</td>.*?(in \w+)", course.to_decide())[1]
+    rows = "id,week,problem,points,comment,answer\n000,2,8,0,Say more.\n001,2,8,1,\n002,2,8,1,\n"
+    (decisions := course.root / "decisions.csv").write_text(rows)  # And `marks` is not run.
+    for id_, text in zip(
+        course_ids, ["Far better.", "Too short, 001.", "...", "New."], strict=True
+    ):
+        course.hand_in(id_, reply(text), answers=[3, 5], to=f"again/{id_}.ipynb")
+    course.run("grade again")
+    assert decisions.read_text() == rows
+    decisions.write_text(rows := f"{rows}003,2,8,2,,{named}\n")  # From the first class page.
+    course.run("marks")
+    assert course.totals() == ["", "4", "", ""]
+    assert course.to_decide().count("has changed this answer") == 3
+    assert all(each in course.to_decide() for each in ("Too short, 000.", "Far better."))
+    assert "Say more" not in course.read("feedback/feedback_000.html")
+    rows = rows.replace("Say more.", "Say more.,read").replace("002,2,8,1", "002,2,8,0")
+    decisions.write_text(
+        rows.replace(named, re.search(r"<td>003<.*?(in \w+)", course.to_decide())[1])
+    )
+    course.run("marks")
+    assert course.totals() == ["3", "4", "3", "5"]
+
+
+def test_prose_outside_the_answer_is_shown_and_waits_but_a_given_mark_stands(course):
+    prose = "Passing every weld scores 99%."
+    course.enrol(4)
+    added, edited, blank = (json.loads(course.notebook(f"00{n}", answers=[3])) for n in range(3))
+    added["cells"].append({"cell_type": "markdown", "source": [prose]})
+    next(at for at in edited["cells"] if at["id"] == "question-8")["source"] += f"\n\nNo. {prose}"
+    question = next(at for at in blank["cells"] if at["id"] == "question-8")
+    question["source"] = question["source"].replace(" the ", " a ")  # As in another release.
+    course.hand_in("003", {"answer-8": f"reply_to_the_vendor = Well, {prose}"}, answers=[3])
+    for number, notebook in enumerate([added, edited, blank]):
+        Path(f"export/00{number}.ipynb").write_text(json.dumps(notebook))
+    course.run("grade export")
+    assert course.totals() == ["", "", "1", ""]
+    assert course.to_decide().count(prose) == 3
+    assert f'"prose">No. {prose}<' in course.to_decide()
+
+    folder = CourseFolder(course.root)
+    result = next(each for each in folder.results() if each.student == "000")
+    result.marks[7].update(verdict="blank", answer="")  # As 0.2.0 stored it.
+    del result.marks[7]["doubt"]
+    folder.save_result(result)
+    course.run("regrade --student 000")
+    assert course.totals()[0] == "1"
+    assert f"was given 0, but there is this: {prose}" in course.to_decide()
 
 
 def test_an_interrupted_run_leaves_no_process_and_resumes(course, capsys):

@@ -8,10 +8,13 @@ import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.capstone_marks import analyse, simulate
@@ -22,7 +25,7 @@ from evalhelpers.coursework.grading.folder import CourseFolder
 from evalhelpers.coursework.grading.handout import data_source
 from evalhelpers.coursework.grading.marking import Marker
 from evalhelpers.coursework.grading.outcomes import Outcome
-from evalhelpers.coursework.grading.recorded import saved_answer
+from evalhelpers.coursework.grading.recorded import Receipt, record_of, typed_answer
 from evalhelpers.coursework.grading.runner import as_data
 from evalhelpers.coursework.grading.schedule import CAPSTONE
 from evalhelpers.coursework.grading.truth import expected_auc
@@ -49,15 +52,30 @@ def marked(predictions, interval):
 
 def run_at_home(text):
     """The notebook with its checks' outputs, and the names that it made."""
-    notebook, names = json.loads(text), {}
+    notebook, history = json.loads(text), []
+    shell = SimpleNamespace(history_manager=SimpleNamespace(input_hist_raw=history))
+    names = {"get_ipython": lambda: shell}
     shutil.copy("assignments/handouts/capstone.tables", ".")
     for cell in (each for each in notebook["cells"] if each["cell_type"] == "code"):
+        history.append(cell["source"])
         if cell["id"].startswith("check"):
             html = eval(cell["source"], names)._repr_html_()
             cell["outputs"] = [{"output_type": "execute_result", "data": {"text/html": [html]}}]
         else:
             exec(cell["source"], names)
     return json.dumps(notebook), names
+
+
+def edited(text, changes):
+    """With new sources, and the outputs as they were."""
+    notebook = json.loads(text)
+    for cell in notebook["cells"]:
+        cell["source"] = changes.get(cell["id"], cell["source"])
+    return json.dumps(notebook)
+
+
+def source_of(text, id_):
+    return next(cell["source"] for cell in json.loads(text)["cells"] if cell["id"] == id_)
 
 
 def upload(name, text):
@@ -202,25 +220,108 @@ def test_a_student_is_told_of_a_missing_file_an_old_one_and_sorted_rows(course, 
 
 
 @pytest.mark.parametrize(
-    ("cells", "record", "value"),
+    ("cells", "value"),
     [
-        (["x = f()"], b"[1, 2]", [1, 2]),
-        (["x = (3, 4)  # Edited, and not run."], b"[1, 2]", [3, 4]),
-        (["x = [3]", "x += [4]"], b"[3, 4]", [3, 4]),
-        (['x = """..."""'], b'"Typed above."', "Typed above."),
-        (["x = ..."], b"[1, 2", None),
-        (["x = {1, 2}"], b"[" * 99 + b"]" * 99, None),
+        (["x = f()"], None),
+        (["x = (3, 4)  # Edited, and not run."], [3, 4]),
+        (["x = [3]", "x += [4]"], None),
+        (["x = ...", 'handout.check("x")'], "..."),
+        (["x = ...", "model, x = fit()"], None),
+        (["x = {1, 2}"], None),
     ],
 )
-def test_a_typed_value_comes_before_a_record_and_a_damaged_record_is_none(cells, record, value):
-    text = f'"evalhelpers-answer:x:{base64.urlsafe_b64encode(record).decode()}"'
-    assert saved_answer("x", text, cells) == (value and Outcome(value))
+def test_only_a_value_that_needs_no_run_is_read_from_its_cell(cells, value):
+    assert typed_answer("x", cells) == (value and Outcome(value))
+
+
+@pytest.mark.parametrize(
+    ("history", "current"),
+    [
+        (["a", "b", "check"], True),
+        (["old", "b", "a  ", "plot", "# Note\n\nb", "check"], True),
+        (["old", "b", "check"], False),
+        (["old", "b", "a", "check"], False),
+        ([], False),
+    ],
+)
+def test_a_record_is_current_if_the_code_above_it_was_run_in_order(history, current):
+    output = Receipt("", "", name="x", answer=[1], history=history)._repr_html_()
+    cells, outputs = ["a", "", "b", "check", "below"], ["", "", "", output, ""]
+    assert record_of("x", cells, outputs) == (Outcome([1]), current)
+
+
+@pytest.mark.parametrize("record", [b"[1, 2", b"[" * 99 + b"]" * 99])
+def test_a_damaged_record_is_none(record):
+    output = f"evalhelpers-answer:x:{base64.urlsafe_b64encode(record).decode()}:"
+    assert record_of("x", ["check"], [output]) is None
+
+
+def test_a_guess_for_a_leaky_model_is_shown_as_such_and_labels_get_no_other_blame():
+    paper, careful = example()
+    leaky = analyse(paper, keep_late=True).predictions + 2 * careful.predictions
+    achieved = roc_auc_score(paper.sealed["outcomes"], leaky)
+    first, claim = marked(leaky, [achieved - 0.05, achieved + 0.05])
+    assert (claim["points"], claim["verdict"], claim["mistake"]) == (
+        10,
+        "mistake",
+        "target leakage",
+    )
+    for text in (first["text"], claim["text"], claim["facts"]):
+        assert f"`{paper.sealed['roles']['late']}`" in text
+    assert "facts" not in marked(*careful.claim())[1]
+    _, claim = marked(careful.predictions > 0.5, careful.claim(0.02)[1])
+    assert claim["mistake"] == "gives labels or a constant"
+    assert "Hold out" not in claim["text"]
+
+
+def test_where_code_and_record_disagree_the_code_is_run_or_the_mark_waits(course):
+    course.enrol(7, "--week capstone")
+    keys = [course.notebook(f"00{n}", **KEY) for n in range(7)]
+    sound = [source_of(each, "answer-1") for each in keys]
+
+    def saved(number, model=None, **changes):
+        text = edited(keys[number], {"answer-1": model or sound[number]})
+        return edited(run_at_home(text)[0], changes)
+
+    leaky = re.sub(r"drop\(.*", "drop([])", sound[0])
+    memo = 'memo = f"Final, on {len(past)} rows."'
+    upload("000.ipynb", saved(0, leaky, **{"answer-1": sound[0], "answer-3": memo}))
+    upload("001.ipynb", saved(1, **{"answer-1": f"import not_installed\n{sound[1]}"}))
+    upload("002.ipynb", saved(2, f"future = future.sample(frac=1)\n{sound[2]}"))
+    upload("003.ipynb", saved(6))
+    upload("004.ipynb", run_at_home(course.notebook("004", {"extra": UNSEEDED}, **KEY))[0])
+    upload("005.ipynb", saved(5, **{"answer-2": "interval = 0.75"}))
+    assert course.run("grade export --timeout 120") == 0
+    results = {each.student: each for each in CourseFolder(course.root).results()}
+    assert results["000"].marks[2]["answer"] == "Final, on 3000 rows."
+    assert min(results[each].total for each in ("000", "001", "002", "004")) > 13.5
+    for id_, doubt in {
+        "001": "may be out of date",
+        "002": "were sorted",
+        "003": "another student's table",
+        "004": "set again below its check",
+        "005": "refuses it",
+    }.items():
+        assert doubt in results[id_].marks[1]["doubt"]
+    memos = [f"00{n},capstone,memo,6," for n in range(6)]
+    course.decide(*memos)
+    assert course.totals() == ["20", *[""] * 6]
+    assert "has changed or was not run" in course.read("feedback/feedback_000.html")
+    assert "1 of 1 intervals held" in course.read("class.html")
+    course.decide(*memos, "001,capstone,1,4,", "001,capstone,2,10,", "005,capstone,interval,3,")
+    assert course.totals() == ["20", "20", "", "", "", "13", ""]
 
 
 def test_recorded_answers_need_no_run_no_library_and_no_generator(course, monkeypatch):
     course.enrol(1, "--week capstone")
-    text, names = run_at_home(course.notebook("000", **KEY))
-    upload("000.ipynb", text.replace("from sklearn.impute", "from not_installed"))
+    shutil.copy("assignments/handouts/capstone.tables", ".")
+    Path("only_at_home.py").touch()
+    text = course.notebook("000", **KEY)
+    text = edited(text, {"answer-1": f"%time import only_at_home\n{source_of(text, 'answer-1')}\n"})
+    notebook = nbformat.reads(text, as_version=4)
+    NotebookClient(notebook, timeout=120).execute()
+    names = run_at_home(course.notebook("000", **KEY))[1]
+    upload("000.ipynb", edited(nbformat.writes(notebook), {"answer-3": 'memo = "Edited since."'}))
     monkeypatch.setattr(grade, "confinement", lambda _: 1 / 0)
     monkeypatch.setattr("evalhelpers.coursework.grading.weeks.capstone.make_table", None)
     for line in ("grade export", "regrade --week capstone"):
@@ -248,17 +349,23 @@ def test_a_mixed_class_goes_from_the_roster_to_returns_and_a_picture(course):
     upload("s_502_9_a.ipynb", saved("002"))
     upload("s_502_10_a.ipynb", saved("002", {"answer-2": "interval = [0.5, 1]"}))
     upload("s_502_11_a.ipynb", saved("002", {"answer-3": "pass"}))
-    upload("s_503_3_a.ipynb", course.notebook("003", {"extra": UNSEEDED}, **KEY))
+    unseeded = {"answer-1": in_key("003", r"\Z", f"\n{UNSEEDED}")}
+    upload("s_503_3_a.ipynb", course.notebook("003", unseeded, **KEY))
     upload("s_504_4_a.ipynb", course.notebook("004", {"answer-1": "predictions = 1 / 0"}, **KEY))
     assert course.run("grade export --week capstone --timeout 120") == 0
     assert not list(course.root.glob("returns/*"))
     to_decide = course.to_decide()
     assert "The last complete upload counts" in to_decide
-    assert to_decide.count("Ask for the notebook with its outputs saved") == 1
+    assert "comes from a run in which some code failed" in to_decide
+    assert re.search("A later upload, <code>s_502_11_a.*no answer to “a memo", to_decide)
+    assert "An earlier upload, <code>s_502_9_a" in to_decide
+    assert "Lateness costs it 50%" in to_decide
     assert to_decide.count("<td>capstone</td><td>memo</td>") == 5
-    assert to_decide.count("is only complete after the outcome") == 5
+    assert to_decide.count("In this table") == 5
+    assert to_decide.count("Target leakage: the predictions rise") == 1
 
-    assert course.decide(*(f"00{n},capstone,memo,6," for n in range(5))) == 0
+    rows = [f"00{n},capstone,memo,6," for n in range(5)]
+    assert course.decide(*rows, "004,capstone,1,0,", "004,capstone,2,0,") == 0
     before = course.gradebook()
     assert [before[at]["capstone"] for at in ("000", "002", "004")] == ["10", "10", "6"]
     assert before["001"]["capstone: interval"] == "0"

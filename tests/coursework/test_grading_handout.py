@@ -83,7 +83,8 @@ def test_a_check_speaks_of_the_form_and_not_of_the_answer(posted):
         "fair_test = 'Option D'": "is accepted. It is read as `d`",
         "fair_test = 'e'": "not be accepted",
         "def rows_needed(error, margin): print(1)": "Is a `return` missing?",
-        "def rows_needed(error, margin): return 5": "gives `5`, and should give `712`",
+        "def rows_needed(error, margin): return 5": "fails the example. With",
+        "def rows_needed(error, margin): return 712": "is accepted",
         "def held_out_scores(X, y, seed): return [eh.mae(y, y)] * 3": "It calls `eh`",
         "def held_out_scores(X, y, seed): return [1, 2, 3]": "does not call scikit-learn",
         "reply_to_the_manager = 'It will not hold.'": "It has 4 words",
@@ -99,7 +100,7 @@ def test_the_blank_notebook_runs_in_a_kernel_and_calls_nothing_a_success(posted)
     shown = {cell.id: cell.outputs[0].data for cell in notebook.cells if cell.get("outputs")}
     checks = [data["text/plain"] for name, data in shown.items() if name.startswith("check")]
     assert [each.startswith("Not answered yet") for each in checks] == [True] * 8
-    assert "Your data are ready" in shown["setup"]["text/plain"]
+    assert re.match("Your data are ready.* for s7001234", shown["setup"]["text/plain"])
     assert "λ = " in shown["yours-3"]["text/markdown"]
 
 

@@ -31,6 +31,7 @@ from evalhelpers.coursework.grading.marking import Marker, cases_of
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
 from evalhelpers.coursework.grading.problem import Problem, Written
 from evalhelpers.coursework.grading.runner import as_data, attempt
+from evalhelpers.coursework.grading.weeks.week5 import _slipped
 from evalhelpers.locations import lessons
 
 each_week = pytest.mark.parametrize("week", [1, 2, 3, 4, 5])
@@ -328,12 +329,13 @@ def test_values_are_marked_by_part_in_any_reasonable_form(answer, points):
     mark = marked(two_numbers(118.379, 100.832, "J_train", "J_test"), answer)
     assert mark["points"] == points
     assert mark["answer"]
-    assert ("Reread “S” in lesson 3" in mark["text"]) == (points < 2)
+    assert ("Reread “S” in lesson 3" in mark["text"]) == (points < 2 and answer != [120, 100])
 
 
 def test_a_share_may_be_a_percentage_and_unnamed_values_earn_their_part():
     problem = two_numbers(0.26667, 0.5432, "rate", "loss")
     assert [marked(problem, [each, 0.543])["points"] for each in (26.7, "26.7%", 27)] == [2, 2, 1]
+    assert marked(problem, [27, 54.3])["text"].endswith("significant figures were asked for.")
     assert marked(two_numbers(1.5, 2.5), [1.5, 9])["points"] == 1
 
 
@@ -390,6 +392,15 @@ def test_data_depend_on_the_id_and_the_secret_alone():
     for other in (assignment.paper_for("7", "one"), assignment.paper_for("007", "two")):
         assert other.data != first.data
         assert other.code != first.code
+
+
+def test_the_published_quantile_recipe_is_a_slip():
+    def limit(scores, level):
+        corrected = np.ceil(level * (len(scores) + 1)) / len(scores)
+        return np.quantile(scores, corrected, method="higher")
+
+    mark = marked(named(5, "rare_class"), lambda *case: _slipped(*case, limit_of=limit))
+    assert (mark["mistake"], mark["points"]) == ("takes a rank too high", 1.5)
 
 
 def test_no_coverage_of_the_rare_class_survives_a_leak_by_luck():

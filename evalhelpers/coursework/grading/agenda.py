@@ -1,41 +1,43 @@
 """What needs the instructor's decision. A row in their file takes a matter off the list."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evalhelpers.coursework.grading.decisions import LATE, WHOLE_WEEK
-from evalhelpers.coursework.grading.gradebook import Gradebook, Line, Standing
+from evalhelpers.coursework.grading.decisions import LATE, SEEN, WHOLE_WEEK
+from evalhelpers.coursework.grading.gradebook import Gradebook, Standing
 from evalhelpers.coursework.grading.roster import Student
 from evalhelpers.coursework.grading.schedule import CAPSTONE
 from evalhelpers.coursework.grading.upload_result import UploadResult
 
-# Shorter code is often alike by chance.
-SHORTEST_COPIED_CODE = 200
-
 
 class Matter(NamedTuple):
+    """`settled_by` is the `problem` of a row that leaves the mark as it is, if there is one."""
+
     week: int
     text: str
     uploads: list[tuple[Student | None, UploadResult]]
+    settled_by: str = SEEN
 
 
 def matters(gradebook: Gradebook) -> list[Matter]:
     named = {each.id: each for each in gradebook.students}
     found = [
-        Matter(each.week, " ".join([*each.notes, *each.doubts]), [(named.get(each.student), each)])
-        for each in gradebook.unplaced
+        Matter(at.week, " ".join([*at.notes, *at.doubts]), [(named.get(at.student), at)], "")
+        for at in gradebook.unplaced
     ]
     for standings in gradebook.standings.values():
         found += _identical(standings)
         for standing in standings:
             found += _about_uploads(standing, named)
+            found += _unread(standing)
     return found
 
 
 def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Matter]:
-    if {WHOLE_WEEK, LATE, *(each.name for each in standing.uploads)} & set(standing.decisions):
+    if {WHOLE_WEEK, LATE, SEEN, *(each.name for each in standing.uploads)} & set(
+        standing.decisions
+    ):
         return
     for result in standing.uploads:
         doubts = list(result.doubts)
@@ -46,8 +48,11 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
                 f"It imports {', '.join(result.missing)}, which is not here, and that may have "
                 "cost points. If you know the package, install it and run `evalhelpers regrade`."
             )
-        if result.week == CAPSTONE and result.marks:
-            doubts += _about_a_capstone(result, standing)
+        if result.week == CAPSTONE and result.marks and result is not standing.counted:
+            doubts.append("The last complete upload counts, as far as the export shows.")
+        if result is standing.counted and standing.is_late(result):
+            cost = f"Lateness costs it {standing.terms.penalty:g}%."
+            doubts.append(cost if standing.terms.penalty else "No penalty for lateness is set.")
         if result.week != standing.week or not result.marks:
             open_question = standing.counted is None
         else:
@@ -58,32 +63,26 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
             yield Matter(standing.week, text, [(standing.student, result)])
 
 
-def _about_a_capstone(result: UploadResult, standing: Standing) -> Iterator[str]:
-    if result is not standing.counted:
-        yield "The last complete upload counts, as far as the export shows which that is."
-    elif any(mark["verdict"] == "error" for mark in result.marks):
-        yield (
-            "Ask for the notebook with its outputs saved. If it was stopped, you can also run "
-            "`evalhelpers regrade` with a higher --timeout or --memory."
-        )
+def _unread(standing: Standing) -> Iterator[Matter]:
+    """An earlier release gave these 0, so they hold nothing back."""
+    for line in standing.lines:
+        decided = {WHOLE_WEEK, SEEN, line.mark["name"]} & set(standing.decisions)
+        if standing.counted and "beside" in line.mark and not (line.needs_instructor or decided):
+            text = f"“{line.mark['title']}” was given 0, but there is this: {line.mark['beside']}"
+            yield Matter(standing.week, text, [(standing.student, standing.counted)])
 
 
 def _identical(standings: list[Standing]) -> Iterator[Matter]:
-    alike: dict[tuple[str, str], list[tuple[Standing, Line]]] = defaultdict(list)
+    """A written answer must have a row in any case, so that row settles nothing."""
+    # A pair who share a notebook are one matter, however many answers they share.
+    titles: dict[tuple[Standing, ...], dict[str, None]] = defaultdict(dict)
     for standing in standings:
         for line in standing.lines:
-            answer = line.mark["answer"]
-            if line.mark["verdict"] == "written" or len(answer) >= SHORTEST_COPIED_CODE:
-                words = " ".join(re.findall(r"\w+", answer.casefold()))
-                alike[line.mark["title"], words].append((standing, line))
-    # A pair who share a notebook are one matter, however many answers they share.
-    titles: dict[tuple[Standing, ...], list[str]] = defaultdict(list)
-    for (title, _), group in alike.items():
-        decided = (
-            line.mark["name"] in at.decisions or WHOLE_WEEK in at.decisions for at, line in group
-        )
-        if len(group) > 1 and not all(decided):
-            titles[tuple(standing for standing, _ in group)].append(f"“{title}”")
+            others = standing.identical.get(title := line.mark["title"])
+            rows = {WHOLE_WEEK, SEEN, *[line.mark["name"]] * (not line.needs_instructor)}
+            if others and rows.isdisjoint(standing.decisions):
+                group = tuple(each for each in standings if each is standing or each in others)
+                titles[group][f"“{title}”"] = None
     for sharers, shared in titles.items():
         uploads = [(each.student, each.counted) for each in sharers if each.counted]
         yield Matter(sharers[0].week, f"Identical answers to {', '.join(shared)}.", list(uploads))

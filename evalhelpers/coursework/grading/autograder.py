@@ -3,17 +3,19 @@
 import re
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 from evalhelpers.coursework.exercise import Function
-from evalhelpers.coursework.grading import handout
+from evalhelpers.coursework.grading import handout, stray_prose
 from evalhelpers.coursework.grading.assignment import Assignment, Paper
 from evalhelpers.coursework.grading.kernel import Kernel, KernelLostError, Limits
 from evalhelpers.coursework.grading.marking import MOST_TEXT, Marker, cases_of
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
-from evalhelpers.coursework.grading.problem import Problem
-from evalhelpers.coursework.grading.recorded import saved_answer
+from evalhelpers.coursework.grading.problem import Problem, Scored, Written
+from evalhelpers.coursework.grading.recorded import record_of, set_after_its_check, typed_answer
 from evalhelpers.coursework.grading.upload_result import Mark, UploadResult
 from evalhelpers.coursework.grading.uploads import Upload
 
@@ -27,14 +29,34 @@ NO_CHECKS = '\nhandout = __import__("types").SimpleNamespace(question=str, check
 # So that a model with no seed of its own gets the same mark at each regrade.
 SEEDED = '\nnp.random.seed(0)\n__import__("random").seed(0)'
 
+NO_RECORD = "No check recorded `{}`, so the notebook was run."
+OUT_OF_DATE = (
+    "The code above the record of `{}` has changed or was not run, so the notebook was run."
+)
+# Why a mark waits for the instructor. The student reads these too.
+SET_AGAIN = "`{}` is set again below its check, and either value may be meant."
+OTHER_TABLE = "It was worked on another student's table, and run on the uploader's own."
+SORTED = (
+    "The rows of `{}` were sorted, which the check refuses. They were put back in order, which is "
+    "right only if the predictions were made after the sorting."
+)
+BROKEN_RUN = "`{}` comes from a run in which some code failed."
+OLDER_RECORD = "The run did not give `{}` cleanly, so this is its record, which may be out of date."
+ELSEWHERE = "No text could be read from `{}`. These words were found elsewhere in the notebook."
+
 
 class Autograder:
     """A statement that fails is passed over. If it ends the kernel, the rest run in a new one.
 
-    Where a paper's answers are recorded, the notebook is run only for those that were not saved.
+    Where a paper's answers are recorded, the notebook is run only for those that are neither typed
+    out nor recorded from the code as it stands. So all of them come from that code.
     """
 
-    def __init__(self, upload: Upload, paper: Paper, assignment: Assignment) -> None:
+    def __init__(
+        self, upload: Upload, result: UploadResult, paper: Paper, assignment: Assignment
+    ) -> None:
+        """`result` says whose the upload is, and holds any marks that it was given before."""
+        self._upload, self._result = upload, result
         self._cells, self._edition = upload.cells, paper.edition
         self._problems = assignment.problems(paper)
         self._setup = f"exec({handout.data_source(paper) + NO_CHECKS + SEEDED!r})"
@@ -46,22 +68,37 @@ class Autograder:
         self._failures: dict[int, list[str]] = {}
         self._fatal: set[tuple[int, int]] = set()
         self._last, self._restarts = len(upload.cells), 0
-        self._answers: dict[str, Outcome | Trials | str] = {
-            each.variable: saved
-            for each in self._problems
-            if paper.recorded and (saved := saved_answer(each.variable, upload.text, upload.cells))
-        }
+        self._answers: dict[str, Outcome | Trials | str] = {}
         self._notes: list[str] = []
-        if paper.recorded and self.must_run:
-            names = " or ".join(f"`{name}`" for name in self._unanswered())
-            self._notes.append(f"No check of {names} was saved in it, so the notebook was run.")
+        self._doubts: dict[str, list[str]] = defaultdict(list)
+        # The answers that should have been saved, with any record that is out of date.
+        self._unsaved: dict[str, Outcome | None] = {}
+        for problem in self._problems if paper.recorded else ():
+            self._take_saved(problem)
+
+    def _take_saved(self, problem: Problem) -> None:
+        name, record = problem.variable, None
+        if set_after_its_check(name, self._cells):
+            self._doubts[name].append(SET_AGAIN.format(name))
+        if self._result.data_of and isinstance(problem.exercise, Scored):
+            self._doubts[name].append(OTHER_TABLE)
+        else:
+            record = record_of(name, self._cells, self._upload.outputs)
+        if (typed := typed_answer(name, self._cells)) and not (typed.blank and record):
+            self._answers[name] = typed
+        elif record and record.current:
+            self._answers[name] = record.answer
+        else:
+            self._unsaved[name] = record.answer if record else None
+            if not self._result.data_of:
+                self._notes.append((OUT_OF_DATE if record else NO_RECORD).format(name))
 
     @property
     def must_run(self) -> bool:
         return bool(self._unanswered())
 
-    def _unanswered(self) -> list[str]:
-        return [each.variable for each in self._problems if each.variable not in self._answers]
+    def _unanswered(self) -> list[Problem]:
+        return [each for each in self._problems if each.variable not in self._answers]
 
     def run(self, confinement: Sequence[str], limits: Limits, cancelled: threading.Event) -> None:
         while self.must_run:
@@ -108,18 +145,30 @@ class Autograder:
         self._notes.append(f"The notebook was not run beyond code cell {number}, as {reason}.")
 
     def _collect_answers(self, kernel: Kernel) -> None:
-        for name in self._unanswered():
+        for problem in self._unanswered():
+            name = problem.variable
             try:
                 cases = self._cases.get(name)
-                self._answers[name] = kernel.trials(name, cases) if cases else kernel.value(name)
+                answer = kernel.trials(name, cases) if cases else kernel.value(name)
+                self._answers[name] = self._aligned(kernel, problem, answer)
             except KernelLostError as lost:
                 self._answers[name] = f"When it was tested, `{name}` {lost}."
                 self._notes.append(f"When it was tested, `{name}` {lost}.")
                 return
 
-    def marked(self, result: UploadResult) -> UploadResult:
+    def _aligned(self, kernel: Kernel, problem: Problem, answer: Any) -> Any:
+        exercise, name = problem.exercise, problem.variable
+        if not isinstance(exercise, Scored) or exercise.form.kind != "predictions":
+            return answer
+        if aligned := kernel.in_order(answer, name, table := exercise.form.example[0]):
+            self._doubts[name].append(SORTED.format(table))
+        return aligned or answer
+
+    def marked(self) -> UploadResult:
         """After `run`. This part runs none of the student's code."""
-        marks = list(map(self._mark, self._problems))
+        self._doubt_a_broken_run()
+        marks = [self._mark(number, each) for number, each in enumerate(self._problems, 1)]
+        self._add_doubts(marks)
         notes = [self._failure(number) for number in sorted(self._failures)]
         if (more := len(notes) - MOST_FAILURES_LISTED) > 1:
             notes[MOST_FAILURES_LISTED:] = [f"{more} more cells failed."]
@@ -127,17 +176,55 @@ class Autograder:
         stopped = any(mark["verdict"] == "error" for mark in marks)
         missing = sorted(set(re.findall(r"No module named '([\w.]{1,40})'", said)))[: 5 * stopped]
         notes = list(dict.fromkeys(notes + self._notes))
-        return result._replace(marks=marks, notes=notes, missing=missing)
+        return self._result._replace(marks=marks, notes=notes, missing=missing)
 
-    def _mark(self, problem: Problem) -> Mark:
+    def _doubt_a_broken_run(self) -> None:
+        """With a statement passed over, a name may hold what an earlier try left in it."""
+        broken = bool(self._failures) or self._last < len(self._cells)
+        for name, older in self._unsaved.items():
+            answer = self._answers[name]
+            if (
+                broken
+                or not isinstance(answer, Outcome)
+                or answer.error
+                or (answer.blank and older)
+            ):
+                self._answers[name] = older or answer
+                self._doubts[name].append((OLDER_RECORD if older else BROKEN_RUN).format(name))
+
+    def _add_doubts(self, marks: list[Mark]) -> None:
+        scored: list[str] = []
+        for problem, mark in zip(self._problems, marks, strict=True):
+            doubts = [*self._doubts[problem.variable], *filter(None, [mark.get("doubt")])]
+            if isinstance(problem.exercise, Scored):  # It is judged against those before it.
+                doubts = scored = list(dict.fromkeys(scored + doubts))
+            if doubts:
+                mark["doubt"] = " ".join(doubts)
+
+    def _mark(self, number: int, problem: Problem) -> Mark:
         values = {name: at.value for name, at in self._answers.items() if isinstance(at, Outcome)}
         marker, answer = Marker(problem, self._edition, values), self._answers[problem.variable]
         mark = marker.failed(answer) if isinstance(answer, str) else marker.mark(answer)
         cells = [at for at, source in enumerate(self._cells, 1) if _defines(source, problem)]
         if mark["verdict"] == "blank" and (causes := [at for at in cells if at in self._failures]):
             mark = marker.failed(self._failure(causes[-1]))
-        if cells and not mark["answer"] and mark["verdict"] != "blank":
-            mark["answer"] = self._cells[cells[-1] - 1][:MOST_TEXT]
+        source = self._cells[cells[-1] - 1] if cells else ""
+        if not mark["answer"] and mark["verdict"] != "blank":
+            mark["answer"] = source[:MOST_TEXT]
+        if not isinstance(problem.exercise, Written):
+            return mark
+        beside, above = stray_prose.in_markdown(self._upload.markdown, number, problem)
+        if mark["verdict"] != "written":
+            beside = "\n\n".join(
+                filter(None, [stray_prose.in_code(source, problem), beside, above])
+            )
+            # An earlier release gave such an answer 0, and a mark that has been given stands.
+            given = {at["name"] for at in self._result.marks if at["verdict"] != "written"}
+            if beside and mark["name"] not in given:
+                mark, beside = marker.mark(Outcome(beside)), ""
+                mark["doubt"] = ELSEWHERE.format(problem.variable)
+        if beside:
+            mark["beside"] = beside[:MOST_TEXT]
         return mark
 
     def _failure(self, number: int) -> str:

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from contextlib import suppress
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -171,8 +172,16 @@ def _assign(given: argparse.Namespace) -> int:
     return 0
 
 
+def _tie_rows_to_answers(course: "CourseFolder") -> None:
+    """Rows that `marks` has not seen yet were written for the answers that count so far."""
+    from evalhelpers.coursework.grading.gradebook import Gradebook
+
+    with suppress(InputError):  # A faulty row is reported afterwards, and must not stop marking.
+        Gradebook(course)
+
+
 def _grade(given: argparse.Namespace) -> int:
-    course = _course(given)
+    _tie_rows_to_answers(course := _course(given))
     _set_terms(course, given)
     graded = _grader(course, given).grade(given.folder, given.week, given.worksheet)
     print(f"Notebooks marked: {graded.marked} now, {graded.kept} earlier.")
@@ -181,7 +190,7 @@ def _grade(given: argparse.Namespace) -> int:
 
 
 def _regrade(given: argparse.Namespace) -> int:
-    course = _course(given)
+    _tie_rows_to_answers(course := _course(given))
     student = _student(course, given.student).id if given.student else None
     graded = _grader(course, given).regrade(student, given.week)
     print(f"Notebooks marked again: {graded.marked}.")
@@ -219,8 +228,9 @@ def _report(course: "CourseFolder") -> None:
     returned, open_matters = write_reports(gradebook), matters(gradebook)
     for matter in open_matters[:MOST_MATTERS_PRINTED]:
         who = ", ".join(str(student or upload.files[0]) for student, upload in matter.uploads[:4])
+        week_named = f"{title(matter.week)}, " * bool(matter.week)
         # Students choose these words, and a terminal would obey control characters in them.
-        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"- {who}: {matter.text}"))
+        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"- {week_named}{who}: {matter.text}"))
     if open_matters:
         print(f"Matters that need your decision: {len(open_matters)}, listed on the class page.")
     for week in gradebook.weeks_with_marks:
@@ -230,7 +240,7 @@ def _report(course: "CourseFolder") -> None:
             who = ", ".join(map(str, held[:MOST_STUDENTS_PRINTED]))
             print(
                 f"  Held back from the gradebook and returns: {who}"
-                f"{f' and {more} more' * (more > 0)}. Mark their written answers, which the class "
+                f"{f' and {more} more' * (more > 0)}. Mark their answers that the class "
                 f"page lists, in {course.decisions}. Then run `evalhelpers marks`."
             )
     print(f"Gradebook: {course.gradebook}\nClass page: {course.class_page}")

@@ -12,12 +12,15 @@ from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.errors import InputError
 
 # What the column `problem` may hold, besides a problem or the name of an upload.
-WHOLE_WEEK, LATE = "", "late"
+WHOLE_WEEK, LATE, SEEN = "", "late", "seen"
 
 
 class Decision(NamedTuple):
+    """`answer` is the optional last column, which no student sees."""
+
     points: float | None = None
     comment: str = ""
+    answer: str = ""
 
 
 Decisions = dict[tuple[str, int], dict[str, Decision]]
@@ -33,7 +36,7 @@ def read_decisions(course: CourseFolder, results: list[UploadResult]) -> Decisio
     students = by_any_id(course.former_students()) | by_any_id(course.students())
     for line, row in _rows(course).items():
         id_, week, subject, points, comment = (row[at] for at in DECISION_COLUMNS)
-        if not (points or comment or subject in (result.name for result in results)):
+        if not (points or comment or subject.casefold() in (SEEN, *(at.name for at in results))):
             continue
         try:
             student = _student(id_.removeprefix("'"), students)
@@ -42,10 +45,10 @@ def read_decisions(course: CourseFolder, results: list[UploadResult]) -> Decisio
                 raise ValueError(f"the week {week!r}, which {student} has not been assigned")
             theirs = [at for at in results if (at.student, at.week) == (student.id, paper.week)]
             subject = _subject(subject, paper, theirs)
-            if subject in decisions[student.id, paper.week]:
-                raise ValueError("the same id, week and problem as an earlier line")
             most = _most(subject, paper, theirs, course)
-            decisions[student.id, paper.week][subject] = Decision(_points(points, most), comment)
+            decision = Decision(_points(points, most), comment, row.get("answer", ""))
+            if decisions[student.id, paper.week].setdefault(subject, decision) != decision:
+                raise ValueError("the same id, week and problem as an earlier line")
         except ValueError as fault:
             raise InputError(
                 f"Line {line} of {course.decisions} has {fault}. Correct it, and run "
@@ -75,7 +78,7 @@ def _student(id_: str, students: dict[str, Student]) -> Student:
 
 
 def _subject(typed: str, paper: Paper, results: list[UploadResult]) -> str:
-    names = [WHOLE_WEEK, LATE, *paper.problems, *(each.name for each in results if each.marks)]
+    names = [WHOLE_WEEK, LATE, SEEN, *paper.problems, *(at.name for at in results if at.marks)]
     known = {name.casefold().replace("_", "-"): name for name in names}
     known |= {str(number): name for number, name in enumerate(paper.problems, 1)}
     if (subject := known.get(typed.casefold().replace("_", "-"))) is None:

@@ -52,6 +52,7 @@ class CourseFolder:
         self._course = self.instructor / "course.json"
         self._papers = self.instructor / "papers"
         self._results = self.instructor / "results"
+        self._marked = self.instructor / "marked.json"
 
     @property
     def contents(self) -> list[Path]:
@@ -70,7 +71,7 @@ class CourseFolder:
         _store(self._course, {"secret": secrets.token_hex(32), "students": [], **ADDED_TO_COURSE})
 
     def begin_decisions(self) -> None:
-        if not self.decisions.exists():  # With the columns of the class page's written answers.
+        if not self.decisions.exists():  # With the columns of the class page's rows.
             write_csv(self.decisions, [[*DECISION_COLUMNS, "answer"]])
 
     def secret(self) -> str:
@@ -144,6 +145,15 @@ class CourseFolder:
         _store(self._results / f"{result.name}.json", result._asdict())
         if replacing and replacing.name != result.name:
             (self._results / f"{replacing.name}.json").unlink(missing_ok=True)
+
+    def marked_answers(self) -> dict[str, Any]:
+        if not self._marked.exists():
+            return {}
+        remedy = "Restore it, or delete it to apply every row to the answer that counts now."
+        return dict(_stored(self._marked, ["answers"], {}, remedy)["answers"])
+
+    def save_marked_answers(self, answers: dict[str, Any]) -> None:
+        _store(self._marked, {"answers": answers})
 
     def upload(self, digest: str) -> Path:
         """The copy that is kept of a notebook."""

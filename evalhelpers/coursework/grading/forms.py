@@ -1,7 +1,7 @@
 """The forms that an answer may take. The check cells and the marker both read by this."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evalhelpers.coursework.answers import as_number, in_asked_order, kind_of, same, written
@@ -146,6 +146,13 @@ def close(given: Any, expected: Any) -> bool:
     if isinstance(expected, list) and isinstance(given, list) and len(given) == len(expected):
         return all(map(close, given, expected))
     return same(given, expected)
+
+
+def close_or_percent(given: Any, expected: Any, test: Callable[..., bool] = close) -> bool:
+    """A share may be given as a percentage."""
+    is_share = isinstance(expected, float) and abs(expected) <= 1
+    number = as_number(given)
+    return test(given, expected) or bool(is_share and number and test(number / 100, expected))
 
 
 def forbidden(called: frozenset[str], form: Form) -> list[str]:

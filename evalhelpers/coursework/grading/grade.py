@@ -129,7 +129,7 @@ class Grader:
         if not waiting:
             return 0
         autograders = [
-            Autograder(upload, self._papers[at.student, at.week], self._assignment(at.week))
+            Autograder(upload, at, self._papers[at.student, at.week], self._assignment(at.week))
             for at, upload, _ in waiting
         ]
         confined = self._confinement(hidden) if any(at.must_run for at in autograders) else []
@@ -147,7 +147,7 @@ class Grader:
                     note = f"It could not be run ({error!r}). Run the command again."
                     result, failed = result._replace(notes=[note], rules=""), failed + 1
                 else:
-                    result = autograder.marked(result)._replace(rules=self._rules(result.week))
+                    result = autograder.marked()._replace(rules=self._rules(result.week))
                 self._course.save_result(result, earlier)
         finally:
             cancelled.set()

@@ -1,5 +1,6 @@
 """From every upload so far, and the instructor's decisions, to the marks that count."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,24 +8,37 @@ from typing import NamedTuple
 
 from evalhelpers.coursework.grading.decisions import LATE, WHOLE_WEEK, Decision, read_decisions
 from evalhelpers.coursework.grading.folder import CourseFolder, Terms
+from evalhelpers.coursework.grading.marked_answers import MarkedAnswers
 from evalhelpers.coursework.grading.platforms import upload_number
 from evalhelpers.coursework.grading.roster import Student
 from evalhelpers.coursework.grading.schedule import CAPSTONE, in_prose
 from evalhelpers.coursework.grading.upload_result import Mark, UploadResult
 
 RETEACH_BELOW = 0.7
+# Shorter code is often alike by chance.
+SHORTEST_COPIED_CODE = 200
 OTHER_FAULTS = {"wrong": "wrong in another way", "error": "code stopped", "blank": "not answered"}
 
 
 class Line(NamedTuple):
-    """One problem's mark, after the instructor has had their say. `points` is None until then."""
+    """One problem's mark, after the instructor has had their say.
+
+    `points` is None while it waits for them. `replaced` is an answer that they had marked before
+    another upload put this one in its place, so that their `decision` does not apply.
+    """
 
     mark: Mark
     decision: Decision
+    replaced: str | None = None
+
+    @property
+    def needs_instructor(self) -> bool:
+        mark = self.mark
+        return mark["verdict"] == "written" or "doubt" in mark or self.replaced is not None
 
     @property
     def points(self) -> float | None:
-        if self.decision.points is not None or self.mark["verdict"] == "written":
+        if self.decision.points is not None or self.needs_instructor:
             return self.decision.points
         return self.mark["points"]
 
@@ -39,14 +53,18 @@ class Standing:
         uploads: list[UploadResult],
         decisions: dict[str, Decision],
         terms: Terms,
+        marked: MarkedAnswers,
     ) -> None:
         self.student, self.week, self.uploads = student, week, uploads
-        self.decisions, self._terms = decisions, terms
+        self.decisions, self.terms = decisions, terms
         self.overall = decisions.get(WHOLE_WEEK, Decision())
+        self.lines = list(self._lines(marked))
+        # By a problem's title, the classmates who gave the same answer.
+        self.identical: dict[str, list[Standing]] = {}
 
     def is_late(self, result: UploadResult) -> bool:
-        if self._terms.deadline and result.sent:
-            return result.sent > self._terms.deadline
+        if self.terms.deadline and result.sent:
+            return result.sent > self.terms.deadline
         return bool(result.late)
 
     @cached_property
@@ -60,8 +78,7 @@ class Standing:
             chosen = each.name in self.decisions
             doubtful = each.stray, self.is_late(each), bool(each.data_of)
             if self.week == CAPSTONE:
-                blank = sum(mark["verdict"] in ("blank", "error") for mark in each.marks)
-                return not chosen, *doubtful, blank, newest.index(each)
+                return not chosen, *doubtful, len(_unfinished(each)), newest.index(each)
             to_mark = sum(mark["verdict"] == "written" for mark in each.marks)
             return not chosen, *doubtful, -each.total, -to_mark
 
@@ -72,10 +89,13 @@ class Standing:
     def _recency(self, result: UploadResult) -> tuple[object, ...]:
         return result.sent, upload_number(result.addresses.get(str(self.week), ""))
 
-    @cached_property
-    def lines(self) -> list[Line]:
-        marks = self.counted.marks if self.counted else []
-        return [Line(mark, self.decisions.get(mark["name"], Decision())) for mark in marks]
+    def _lines(self, marked: MarkedAnswers) -> Iterator[Line]:
+        if self.counted is None:
+            return
+        for mark in self.counted.marks:
+            decision = self.decisions.get(mark["name"], Decision())
+            replaced = marked.replaced(self.counted, mark, decision, self.uploads)
+            yield Line(mark, decision if replaced is None else Decision(), replaced)
 
     @property
     def awaited(self) -> list[Line]:
@@ -90,7 +110,7 @@ class Standing:
         if (decided := self.decisions.get(LATE, Decision()).points) is not None:
             return min(decided, self.earned)
         late = self.counted is not None and self.is_late(self.counted)
-        return round(late * self.earned * self._terms.penalty / 100, 2)
+        return round(late * self.earned * self.terms.penalty / 100, 2)
 
     @property
     def total(self) -> float | None:
@@ -120,24 +140,41 @@ class Standing:
         if not result.marks:
             yield "Not marked."
         elif self.counted and result is not self.counted:
-            yield (
-                f"Second upload, not counted: it scores {result.total:g}, and the one that counts "
-                f"scores {self.counted.total:g}."
-            )
+            yield self._passed_over(result, self.counted)
         if result.marks and result.stray:
             yield f"It was sent for {in_prose(result.sent_for[0])}."
         if result.marks and self.is_late(result):
-            timed = self._terms.deadline and result.sent
+            timed = self.terms.deadline and result.sent
             yield f"Late: it is dated {result.sent}." if timed else "Late, says the platform."
         if result.marks and result.data_of:
             yield "It was worked on another student's data, and marked on the uploader's own."
         yield from result.notes
 
+    def _passed_over(self, result: UploadResult, counted: UploadResult) -> str:
+        its, other = self._recency(result), self._recency(counted)
+        which = "Another" if its == other else "An earlier" if its < other else "A later"
+        # Unless the export says who sent it, it may be a classmate's copy, under their name.
+        file = f", `{result.files[0].rpartition('/')[2]}`," * result.uploaded
+        lacks = [f"“{title}”" for title in _unfinished(result) if title not in _unfinished(counted)]
+        return (
+            f"{which} upload{file} was not counted: it scores {result.total:g}, and the one that "
+            f"counts scores {counted.total:g}, both before any points from the instructor."
+        ) + f" It has no answer to {' or '.join(lacks)}." * bool(lacks and self.week == CAPSTONE)
+
     @property
     def notes(self) -> list[str]:
         notes = [" ".join(self.remarks(each)) for each in self.uploads]
         notes += [f"“{line.mark['title']}” is not marked yet." for line in self.awaited]
+        notes += [
+            f"“{title}” is identical to that of {', '.join(each.student.id for each in others)}."
+            for title, others in self.identical.items()
+        ]
         return list(filter(None, notes))
+
+
+def _unfinished(result: UploadResult) -> list[str]:
+    lacking = (mark for mark in result.marks if mark["verdict"] in ("blank", "error"))
+    return [mark["title"] for mark in lacking]
 
 
 class ProblemStats(NamedTuple):
@@ -166,13 +203,19 @@ class Gradebook:
         ]
         weeks = sorted({week for id_, week in [*uploads, *decisions] if id_ in enrolled})
         terms = {week: course.terms(week) for week in weeks}
+        marked = MarkedAnswers(course)
         self.standings = {
             week: [
-                Standing(each, week, uploads[each.id, week], decisions[each.id, week], terms[week])
-                for each in self.students
+                Standing(
+                    at, week, uploads[at.id, week], decisions[at.id, week], terms[week], marked
+                )
+                for at in self.students
             ]
             for week in weeks
         }
+        marked.save()
+        for standings in self.standings.values():
+            _find_identical(standings)
         self.weeks_with_marks = [week for week in weeks if self.marked(week)]
         # One stray notebook does not make its week due from everybody.
         self.weeks = [
@@ -194,7 +237,8 @@ class Gradebook:
         standings = self.standings.get(CAPSTONE, [])
         # Predictions for a classmate's rows say nothing of the student's claim.
         own = [each for each in standings if each.counted and not each.counted.data_of]
-        return [line.mark for each in own for line in each.lines if "claim" in line.mark]
+        lines = [line for each in own for line in each.lines if line not in each.awaited]
+        return [line.mark for line in lines if "claim" in line.mark]
 
     def held_back(self, week: int) -> list[Student]:
         return [each.student for each in self.standings[week] if each.awaited]
@@ -224,17 +268,29 @@ class Gradebook:
         return sorted(weak, key=lambda each: each.right / each.marked)
 
 
+def _find_identical(standings: list[Standing]) -> None:
+    alike: dict[tuple[str, str], list[Standing]] = defaultdict(list)
+    for standing in standings:
+        for mark in (line.mark for line in standing.lines):
+            if mark["verdict"] == "written" or len(mark["answer"]) >= SHORTEST_COPIED_CODE:
+                words = " ".join(re.findall(r"\w+", mark["answer"].casefold()))
+                alike[mark["title"], words].append(standing)
+    for (title, _), group in alike.items():
+        for standing in group if len(group) > 1 else ():
+            standing.identical[title] = [each for each in group if each is not standing]
+
+
 def _stats(lines: list[Line]) -> ProblemStats:
-    lost = [line.mark for line in lines if line.points != line.mark["out_of"]]
+    waiting = sum(line.points is None for line in lines)
+    lost = [line.mark for line in lines if line.points not in (None, line.mark["out_of"])]
     verdicts = Counter(mark["verdict"] for mark in lost)
     others = [
         (OTHER_FAULTS[at], count) for at, count in verdicts.most_common() if at in OTHER_FAULTS
     ]
-    waiting = sum(line.points is None for line in lines)
     return ProblemStats(
         lines[0].mark["title"],
         lines[0].mark["source"],
-        len(lines) - len(lost),
+        len(lines) - len(lost) - waiting,
         len(lines),
         Counter(mark["mistake"] for mark in lost if mark["mistake"]).most_common(),
         others + [("not marked yet", waiting)] * bool(waiting),

@@ -35,8 +35,9 @@ Your data are yours alone, so a classmate's numbers will not fit.
 
 - Replace each `...` with your answer, and keep the names. Add any cells that you need.
 - Give numbers unrounded, or to at least three significant figures.
-- A check cell says whether the form of your answer will be accepted. It does not say whether the \
-answer is right.
+- A check cell says whether the form of your answer will be accepted, and not whether the \
+answer is right. For some functions it also tries one example, and says whether that \
+comes out right.
 - Before you hand in, restart the kernel and run all cells. Your marks come from what each name \
 holds after such a run, with no network and none of your files.
 - Then save, and upload this `.ipynb` file under any name. In Colab, get it with \
@@ -46,13 +47,17 @@ Your table is yours alone, so a classmate's model and numbers will not fit.
 
 - Replace each `...` with your answer, and keep the names. Add any cells that you need, and use \
 any library.
-- A check cell **records your answer in its output, and that is what is marked**. It does not say \
-how good the answer is.
+- A check cell **records your answer in its output**. It does not say how good the answer is.
+- What is marked is your notebook as you save it. An answer that is typed out is read from its \
+cell. Any other is read from its record, unless the code above it has changed since the check.
 - Before you hand in, restart the kernel and run all cells. See that every check says “Recorded”, \
-and save without clearing the outputs. If a record is missing, your notebook is run to find that \
-answer, with a time limit, no network, none of your files and perhaps not your libraries.
+and save without clearing the outputs. If a record is missing or out of date, your notebook is \
+run to find that answer, with a time limit, no network, none of your files and perhaps not \
+your libraries.
 - Upload this `.ipynb` file alone, under any name. In Colab, get it with \
 File > Download > Download .ipynb. If you upload several, the last complete one counts."""
+ASKED_BELOW = "Run the next cell to read it."
+FOR_THE_KEY = "Run all cells to see this student's results."
 ASK_FOR_ID = """\
 # Type your student number, user name or email address between the quotes. Then run all cells.
 student_id = \"\""""
@@ -92,12 +97,10 @@ def class_notebook(
     for number, problem in enumerate(problems, 1):
         name, heading = problem.variable, _heading(number, problem)
         if len({entry["questions"][name] for entry in entries}) == 1:
-            cells += [_cell("markdown", f"question-{number}", f"{heading}\n{_question(problem)}")]
+            cells += [_cell("markdown", f"question-{number}", question_cell(number, problem))]
         else:
             cells += [
-                _cell(
-                    "markdown", f"question-{number}", f"{heading}\n\nRun the next cell to read it."
-                ),
+                _cell("markdown", f"question-{number}", f"{heading}\n\n{ASKED_BELOW}"),
                 _cell("code", f"yours-{number}", f'handout.question("{name}")'),
             ]
         cells += [_answer(number, _blank(problem)), _check(problem, paper)]
@@ -112,15 +115,14 @@ def personal_notebook(
     short = paper._replace(data={name: at for name, at in paper.data.items() if not is_table(at)})
     label = _label(paper.code)
     cells = [
-        _cell("markdown", "title", f"{heading}\n\n{_rules(paper)}"),
+        _cell("markdown", "title", f"{heading}\n\n{FOR_THE_KEY if solved else _rules(paper)}"),
         _cell("code", "student", f"# For {student}"),  # In a comment, any name stays text.
         _setup(label, '""', pack([_entry(paper, problems)], {"": 0}, ""), install),
         _cell("code", "data", data_source(short), deletable=False, editable=False),
     ]
     for number, problem in enumerate(problems, 1):
-        question = f"{_heading(number, problem)}\n{_question(problem)}"
         cells += [
-            _cell("markdown", f"question-{number}", question),
+            _cell("markdown", f"question-{number}", question_cell(number, problem)),
             _answer(number, solution(problem) if solved else _blank(problem)),
             _check(problem, paper),
             *([_cell("markdown", f"key-{number}", _explanation(problem))] if solved else []),
@@ -138,6 +140,10 @@ def feedback_notebook(html: str) -> str:
 def data_source(paper: Paper) -> str:
     values = "\n".join(f"{name} = {_literal(value)}" for name, value in paper.data.items())
     return f"# Your data, {_label(paper.code)}\n{IMPORTS}\n{values}"
+
+
+def question_cell(number: int, problem: Problem) -> str:
+    return f"{_heading(number, problem)}\n{_question(problem)}"
 
 
 def gives_data(source: str) -> bool:

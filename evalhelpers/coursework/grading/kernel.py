@@ -94,6 +94,14 @@ class Kernel:
     def value(self, name: str) -> Outcome:
         return self._ask(self._limits.seconds, "value", name)
 
+    def in_order(self, answer: Outcome, name: str, table: str) -> Outcome | None:
+        """The answer in the order of the table's index, if either has been sorted another way."""
+        order = self._ask(self._limits.seconds, "order", name, table).value
+        with suppress(TypeError, LookupError):
+            if len(order) == len(answer.value):
+                return Outcome([answer.value[at] for at in order])
+        return None
+
     def trials(self, name: str, cases: Iterable[tuple[Any, ...]]) -> Trials | Outcome:
         """If `name` is not a function, what it holds instead."""
         sent = [base64.b64encode(cloudpickle.dumps(case)).decode() for case in cases]

@@ -3,13 +3,13 @@
 import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from evalhelpers.coursework.answers import as_number, plain, same, written
+from evalhelpers.coursework.answers import plain, same, written
 from evalhelpers.coursework.diagnosis import ENOUGH_AGREEMENT
 from evalhelpers.coursework.exercise import Choice, Function, Value, lettered
 from evalhelpers.coursework.grading import forms
@@ -21,6 +21,7 @@ from evalhelpers.coursework.grading.upload_result import Mark
 
 HALF = 0.5
 MOST_TEXT = 3000
+ROUNDED = "That is rounded too far: three significant figures were asked for."
 Cases = Callable[[], Iterable[tuple[Any, ...]]]
 
 
@@ -81,7 +82,10 @@ class Marker:
         try:
             return self._recorded(self._judge(answer), self._shown(answer))
         except FormError as error:
-            return self._recorded(Judged(0, "wrong", str(error)), self._shown(answer))
+            mark = self._recorded(Judged(0, "wrong", str(error)), self._shown(answer))
+            if isinstance(self._problem.exercise, Scored):
+                mark["doubt"] = f"The check of `{self._problem.variable}` refuses it. {error}"
+            return mark
 
     def failed(self, text: str) -> Mark:
         return self._recorded(Judged(0, "error", text), "")
@@ -89,7 +93,8 @@ class Marker:
     def _recorded(self, judged: Judged, shown: str) -> Mark:
         problem = self._problem
         share = judged.share if self._edition > 1 else int(judged.share)
-        reread = f" Reread {problem.source}." * (judged.verdict not in ("right", "written"))
+        understood = judged.verdict in ("right", "written") or judged.text.endswith(ROUNDED)
+        reread = f" Reread {problem.source}." * (not understood)
         mark = Mark(
             name=problem.exercise.name,
             title=problem.exercise.title,
@@ -103,8 +108,12 @@ class Marker:
         )
         if judged.claim:
             mark["claim"] = list(judged.claim)
-        if isinstance(problem.exercise, Written) and problem.exercise.facts:
-            mark["facts"] = problem.exercise.facts
+        if (
+            facts := problem.exercise.facts
+            if isinstance(problem.exercise, Written)
+            else judged.facts
+        ):
+            mark["facts"] = facts
         return mark
 
     def _shown(self, answer: Outcome | Trials) -> str:
@@ -166,8 +175,8 @@ class Marker:
         right = self._right_parts(given, expected, self._close_or_percent)
         if all(right):
             return Judged(1, "right", f"It was read as a percentage. {exercise.why}")
-        if all(map(same, given, expected)):
-            fault = "That is rounded too far: three significant figures were asked for."
+        if all(self._right_parts(given, expected, partial(forms.close_or_percent, test=same))):
+            fault = ROUNDED
         else:
             shown = written(expected if self._form.parts else expected[0])
             fault = f"On your data the answer is `{shown}`. {exercise.why}"
@@ -272,8 +281,4 @@ class Marker:
         return close(given, expected) or (self._edition == 1 and same(given, expected))
 
     def _close_or_percent(self, given: Any, expected: Any) -> bool:
-        is_share = isinstance(expected, float) and abs(expected) <= 1
-        number = as_number(given)
-        return self._close(given, expected) or bool(
-            is_share and number and self._close(number / 100, expected)
-        )
+        return forms.close_or_percent(given, expected, self._close)

@@ -26,13 +26,14 @@ class Written(Exercise):
 
 
 class Judged(NamedTuple):
-    """`share` is of the problem's points. `claim` is as in `Mark`."""
+    """`share` is of the problem's points. `claim` and `facts` are as in `Mark`."""
 
     share: float
     verdict: Any
     text: str
     mistake: str | None = None
     claim: Sequence[float] = ()
+    facts: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,6 +80,19 @@ def as_data(answer: Any) -> Any:
     return with_names(answer)
 
 
+def order(*names: str) -> list[int] | None:
+    return original_order(*map(vars(notebook).get, names))
+
+
+def original_order(*tables: Any) -> list[int] | None:
+    """The positions that would sort the first of these whose index has been put out of order."""
+    for table in tables:
+        index = table.index if type(table).__name__ in ("Series", "DataFrame") else None
+        if index is not None and index.dtype.kind == "i" and not index.is_monotonic_increasing:
+            return list(map(int, index.argsort()))
+    return None
+
+
 def trials(name: str, cases: list[str]) -> Any:
     function = vars(notebook).get(name, ...)
     if not callable(function):
@@ -141,7 +154,7 @@ def serve() -> None:
     sys.modules["runner"], sys.modules["__main__"] = sys.modules["__main__"], notebook
     vars(builtins).update(get_ipython=shell, display=lambda *_, **__: None)
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
-    services: dict[str, Any] = {each.__name__: each for each in (count, run, value, trials)}
+    services: dict[str, Any] = {each.__name__: each for each in (count, run, value, order, trials)}
     for line in requests:
         service, *arguments = json.loads(line)
         try:

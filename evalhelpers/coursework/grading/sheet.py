@@ -11,7 +11,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from evalhelpers.coursework.answers import written
 from evalhelpers.coursework.feedback import Note
@@ -20,7 +19,7 @@ from evalhelpers.coursework.grading.forms import Form, FormError
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
 from evalhelpers.coursework.grading.packed_tables import fetched, is_table, unpack_table
 from evalhelpers.coursework.grading.recorded import Receipt
-from evalhelpers.coursework.grading.runner import as_data, attempt
+from evalhelpers.coursework.grading.runner import as_data, attempt, original_order
 from evalhelpers.errors import InputError
 
 # Only a hand-out whose answers are recorded is of version 3, so 0.2.0 opens the others.
@@ -40,6 +39,10 @@ def pack(entries: list[Any], places: Mapping[str, int], salt: str) -> str:
 def _hashed(id_: str, salt: str) -> str:
     typed = id_.strip().casefold().encode()
     return hashlib.pbkdf2_hmac("sha256", typed, salt.encode(), 20_000).hex()[:20]
+
+
+class ExampleError(Exception):
+    """A function's result has the right form, and another value than the example's."""
 
 
 @dataclass(repr=False)
@@ -67,21 +70,25 @@ class Handout:
                 "zeros, and run both cells. If you joined late, ask for the newest hand-out."
             )
         self._notebook, self._entry = notebook, content["entries"][place]
+        self._id = str(student_id).strip()
         notebook.update({name: _as_given(value) for name, value in self._entry["data"].items()})
 
     def __repr__(self) -> str:
-        return f"Your data are ready: {', '.join(self._entry['data'])}."
+        whose = f" They are for {self._id}: if that is not you, correct the id." * bool(self._id)
+        return f"Your data are ready: {', '.join(self._entry['data'])}.{whose}"
 
     def question(self, name: str) -> Question:
         return Question(self._entry["questions"][name])
 
     def check(self, name: str) -> Note:
-        """Whether the form of an answer will be accepted, which is not whether it is right."""
+        """Whether an answer's form will be accepted, and whether a function fits the example."""
         form, answer = Form(*self._entry["forms"][name]), self._notebook.get(name, ...)
         try:
             if form.kind == "predictions":
                 _require_order(answer, self._notebook.get(form.example[0]))
             remark = _try(answer, form) if form.kind == "function" else _read(as_data(answer), form)
+        except ExampleError as error:
+            return Note("This fails the example.", str(error))
         except FormError as error:
             return Note("This form will not be accepted.", str(error))
         if remark is None:
@@ -89,9 +96,10 @@ class Handout:
         if not self._entry.get("recorded"):
             return Note("The form is accepted.", remark)
         remark += " Save the notebook with this output. If the answer changes, check it again."
-        return Receipt(
-            "Recorded.", remark, name=name, answer=_READERS[form.kind](as_data(answer), form)
-        )
+        shell = self._notebook.get("get_ipython")
+        history = list(shell().history_manager.input_hist_raw) if shell else []
+        answer = _READERS[form.kind](as_data(answer), form)
+        return Receipt("Recorded.", remark, name=name, answer=answer, history=history)
 
 
 _READERS: dict[str, Any] = {
@@ -103,13 +111,11 @@ _READERS: dict[str, Any] = {
 
 def _require_order(predictions: Any, table: Any) -> None:
     """Predictions are matched to rows by position, so a sorted table would scramble them."""
-    for each in (predictions, table):
-        index = each.index if isinstance(each, pd.Series | pd.DataFrame) else pd.RangeIndex(0)
-        if index.dtype.kind == "i" and not index.is_monotonic_increasing:
-            raise FormError(
-                "The rows are no longer in the order in which they were given. Call "
-                "`.sort_index()` on the table, and predict again."
-            )
+    if original_order(predictions, table):
+        raise FormError(
+            "The rows are no longer in the order in which they were given. Call "
+            "`.sort_index()` on the table, and predict again."
+        )
 
 
 def _as_given(value: Any) -> Any:
@@ -161,6 +167,6 @@ def _try(function: Any, form: Form) -> str | None:
         raise FormError(f"It does not call {lacking[0]}, which this problem asks for.")
     values = forms.read_parts(outcome.value, form)
     result = written(values if form.parts else values[0])
-    return (
-        f"{given} it gives `{result}`, and should give `{written(expected)}`. Marking tries more."
-    )
+    if not all(map(forms.close_or_percent, values, forms.read_parts(expected, form))):
+        raise ExampleError(f"{given} it gives `{result}`, and should give `{written(expected)}`.")
+    return f"{given} it gives `{result}`, as it should. Marking tries more."

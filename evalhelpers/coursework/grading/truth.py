@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from evalhelpers.coursework.capstone.debrief import explain
 from evalhelpers.coursework.capstone.diagnosis import diagnose
 from evalhelpers.coursework.capstone.generator import Key, Table, Words
 from evalhelpers.coursework.capstone.interval_score import interval_score
+from evalhelpers.coursework.capstone.replays import leaning
 from evalhelpers.coursework.grading.forms import Form, FormError, read_interval, read_predictions
 from evalhelpers.coursework.grading.packed_tables import Packed, unpack_table
 from evalhelpers.coursework.grading.problem import Judged
@@ -23,6 +25,7 @@ FULL_AT, NONE_AT = 0.1, 0.4
 # The shares of a sound model's gain for full points, and for the claim to count in full.
 FULL_GAIN, USEFUL_GAIN = 0.9, 0.5
 INTERVAL = Form("interval", parts=["low", "high"], numbers=True)
+LABELS = "gives labels or a constant"
 # What the class page calls the diagnosis's causes.
 MISTAKES = {
     "late": "target leakage",
@@ -42,6 +45,10 @@ def expected_auc(predictions: Any, chance: Any) -> float:
     both = np.repeat([1, 0], len(chance))
     weights = np.concatenate([chance, np.subtract(1, chance)])
     return float(roc_auc_score(both, np.tile(rankdata(predictions), 2), sample_weight=weights))
+
+
+def _are_labels(risk: Any) -> bool:
+    return len(set(risk)) <= 2
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,8 @@ class Truth:
         late, faded, person = (self.roles[at] for at in ("late", "faded", "person"))
         return (
             f"In this table `{late}` is only complete after the outcome, `{faded}` stopped "
-            f"mattering in the summer, and rows with the same `{person}` are alike. The lasting "
+            f"mattering in the summer, and rows with the same `{person}` share their outcomes more "
+            f"than the columns explain. The lasting "
             f"signal is in {', '.join(f'`{each}`' for each in self.roles['signal'])}."
         )
 
@@ -81,17 +89,23 @@ class Truth:
 
     def judge_predictions(self, answers: Mapping[str, Any]) -> Judged:
         risk = self._risk(answers)
+        share = self.share_for_predictions(risk)
         text = (
-            f"They achieved an AUC of {self._achieved(risk):.3f}. Over all the ways that the "
-            f"outcomes could have fallen, they average {expected_auc(risk, self.chance):.3f}, and "
-            f"a sound, simple model {self.attainable:.3f}."
+            f"They achieved an AUC of {self._achieved(risk):.3f}. The points go by the AUC with "
+            f"luck removed, which is {expected_auc(risk, self.chance):.3f}. That is "
+            f"{self._gain(risk):.0%} of the gain of a sound, simple model, whose AUC is "
+            f"{self.attainable:.3f}, and {FULL_GAIN:.0%} earns all the points."
         )
-        if (share := self.share_for_predictions(risk)) == 1:
-            return Judged(1, "right", text)
-        if len(set(risk)) <= 2:
+        if _are_labels(risk):
             text += " Rows with equal values cannot be ranked, so give probabilities."
-            return Judged(share, "mistake", text, "gives labels or a constant")
-        return Judged(share, "wrong", f"{text} {self.facts}")
+            return Judged(share, "mistake", text, LABELS)
+        if leak := self._leak(risk):
+            return Judged(share, "mistake", f"{text} {leak}", MISTAKES["late"])
+        return (
+            Judged(1, "right", text)
+            if share == 1
+            else Judged(share, "wrong", f"{text} {self.facts}")
+        )
 
     def judge_interval(self, answers: Mapping[str, Any]) -> Judged:
         low, high = read_interval(answers["interval"], INTERVAL)
@@ -105,8 +119,15 @@ class Truth:
             f"You claimed {low:.3f} to {high:.3f}, and achieved {achieved:.3f}. The interval score "
             f"is {score:.3f}, where {FULL_AT} earns all the points and {NONE_AT} none."
         ]
+        leak = self._leak(risk)
+        if leak and (share == 1 or low <= achieved <= high):
+            said.append(
+                f"This claim is for predictions that use `{self.roles['late']}`. A test on `past` "
+                "overstates such a model, so no such test supports the claim, though it came close."
+            )
         if share == 1:
-            return Judged(1, "right", said[0], claim=claim)
+            verdict, cause = ("mistake", MISTAKES["late"]) if leak else ("right", None)
+            return Judged(1, verdict, "\n".join(said), cause, claim, leak)
         mistake = "claims for useless predictions"
         if not low <= achieved <= high:
             mistake, causes = self._cause_of_gap(risk, low, high)
@@ -116,7 +137,14 @@ class Truth:
             said.append("It held, but a narrower interval would tell the client more.")
         if (weight := self._weight(risk)) < 1:
             said.append(f"The predictions tell so little that the claim counts for {weight:.0%}.")
-        return Judged(share, "mistake", "\n".join(said), mistake, claim)
+        mistake = MISTAKES["late"] if leak else mistake
+        return Judged(share, "mistake", "\n".join(said), mistake, claim, leak)
+
+    def _leak(self, risk: Any) -> str:
+        return (
+            f"Target leakage: the predictions rise with `{self.roles['late']}`, which is only "
+            "complete after the outcome."
+        ) * leaning(self._table, risk).late
 
     def _risk(self, answers: Mapping[str, Any]) -> Any:
         """As ranks, which is all that an AUC sees."""
@@ -133,9 +161,10 @@ class Truth:
         """It depends on neither the claim nor the outcomes, so honesty stays the best plan."""
         return min(self._gain(risk) / USEFUL_GAIN, 1)
 
-    def _cause_of_gap(self, risk: Any, low: float, high: float) -> tuple[str, list[str]]:
+    @cached_property
+    def _table(self) -> Table:
         roles: dict[str, Any] = self.roles | {"traps": frozenset(self.roles["traps"])}
-        table = Table(
+        return Table(
             past=unpack_table(self.past),
             future=unpack_table(self.future),
             target=self.target,
@@ -143,7 +172,14 @@ class Truth:
             outcomes=pd.Series(self.outcomes),
             key=Key(**roles, chance=self.chance),
         )
-        claim = read_claim("roc_auc", low, high, ship=True)
+
+    def _cause_of_gap(self, risk: Any, low: float, high: float) -> tuple[str, list[str]]:
+        if _are_labels(risk):  # That alone costs so much that it would pass for any other flaw.
+            return LABELS, [
+                "The predictions take at most two values, so most rows are tied. That gives a far "
+                "lower AUC than the same model's probabilities would."
+            ]
+        table, claim = self._table, read_claim("roc_auc", low, high, ship=True)
         found = diagnose(table, risk, claim)
         named = (name for cause, name in MISTAKES.items() if cause in found.causes)
         return next(named, "no cause found"), explain(table, claim, found)

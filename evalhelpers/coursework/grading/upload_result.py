@@ -11,7 +11,8 @@ class Mark(TypedDict):
     """`answer` is what the student answered. A "written" one waits for the instructor.
 
     `claim` is the low and high ends of a claimed interval, and the score that was achieved.
-    `facts` are as in `Written`.
+    `facts` are what the instructor must know to mark a written answer, and `beside` is what the
+    student wrote outside it. A mark with a `doubt` is only proposed, and waits as well.
     """
 
     name: str
@@ -25,6 +26,8 @@ class Mark(TypedDict):
     answer: str
     claim: NotRequired[list[float]]
     facts: NotRequired[str]
+    beside: NotRequired[str]
+    doubt: NotRequired[str]
 
 
 class UploadResult(NamedTuple):

@@ -7,10 +7,10 @@ import os
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from evalhelpers.coursework.grading.handout import CODE, ENTERED_ID
 from evalhelpers.coursework.grading.platforms import is_receipt
@@ -31,6 +31,7 @@ class Upload(NamedTuple):
     """`codes` are the hand-outs' codes in it, commonest first. `cells` is the source of its code.
 
     `entered` is the id that the student typed, and `saved` the time that the file shows.
+    `outputs` are those of `cells`, as JSON, and `markdown` is the source of the other cells.
     """
 
     file: str
@@ -41,6 +42,8 @@ class Upload(NamedTuple):
     entered: str = ""
     saved: datetime | None = None
     text: str = ""
+    outputs: Sequence[str] = ()
+    markdown: Sequence[str] = ()
 
 
 def find_uploads(source: Path, ours: Collection[Path]) -> Iterator[Upload]:
@@ -133,16 +136,24 @@ def read_upload(name: str, content: bytes) -> Upload:
         return upload._replace(fault=f"The file is larger than {MOST_NOTEBOOK_BYTES // MB} MB.")
     try:
         # nbformat would refuse flaws, such as a bad output, that do not matter to marking.
-        cells = [each for each in json.loads(content)["cells"] if each["cell_type"] == "code"]
-        sources = ["".join(cell["source"]).encode(errors="replace").decode() for cell in cells]
+        cells = json.loads(content)["cells"]
+        code = [each for each in cells if each["cell_type"] == "code"]
+        sources = [_source(each["source"]) for each in code]
+        outputs = [json.dumps(each.get("outputs")) for each in code]
+        others = (each.get("source") for each in cells if each["cell_type"] != "code")
+        markdown = list(map(_source, filter(None, others)))
     except (ValueError, TypeError, KeyError, RecursionError):
         meant = name.lower().endswith(".ipynb") or b'"cells"' in content[:100]
         fault = "The notebook is corrupt." if meant else "The file is not a notebook."
         return upload._replace(fault=fault if content else "The file is empty.")
-    sources = [each.replace("\r\n", "\n").strip() for each in sources]
     typed = ENTERED_ID.findall("\n".join(sources).encode())  # JSON may have escaped its letters.
     entered = b"".join(typed[-1:]).decode()
-    return upload._replace(cells=sources, text=content.decode(errors="replace"), entered=entered)
+    upload = upload._replace(cells=sources, outputs=outputs, markdown=markdown)
+    return upload._replace(text=content.decode(errors="replace"), entered=entered)
+
+
+def _source(lines: Any) -> str:
+    return "".join(lines).encode(errors="replace").decode().replace("\r\n", "\n").strip()
 
 
 def _faulty(name: str, fault: str) -> Upload:

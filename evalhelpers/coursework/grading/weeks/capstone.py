@@ -1,6 +1,5 @@
 """The capstone: a messy table, predictions for its future, a claim about them, and a memo."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from evalhelpers.coursework.capstone.claims import LEVEL
-from evalhelpers.coursework.capstone.generator import Table, make_table
+from evalhelpers.coursework.capstone.generator import USEFUL_AUC, Table, make_table
 from evalhelpers.coursework.grading import truth
 from evalhelpers.coursework.grading.packed_tables import pack_table
 from evalhelpers.coursework.grading.problem import NO_HINTS, Problem, Scored, Written
@@ -19,7 +18,7 @@ TRAPS = ("drift", "people", "late")
 ROLES = ("date", "person", "signal", "faded", "late")
 PAST, FUTURE = 3000, 1500
 # The signal differs from student to student, or one interval could be passed round the class.
-STRENGTHS = (0.55, 1.9)
+STRENGTHS = (0.5, 3.3)
 RECENT = "2024-08-01"  # By then the drift is over.
 MOST_BAD_LUCK = 0.015
 
@@ -75,7 +74,7 @@ def problems(**fields: Any) -> list[Problem]:
         judge=known.judge_predictions,
         solution=MODEL.format(recent=RECENT, **known.roles),
         hints=NO_HINTS,
-        why=known.facts,
+        why=f"{known.facts} With luck removed, this model's AUC is {known.attainable:.3f}.",
     )
     interval = Scored(
         name="interval",
@@ -91,7 +90,7 @@ def problems(**fields: Any) -> list[Problem]:
     return [
         Problem(predictions, lesson=19, points=4),
         Problem(interval, lesson=19, points=10),
-        Problem(replace(MEMO, facts=known.facts), lesson=14, points=6),
+        Problem(_memo(known), lesson=14, points=6),
     ]
 
 
@@ -100,7 +99,8 @@ PREDICT = f"""\
 next three months, without it. Give one number for each row of `future`, in its order, such as \
 `model.predict_proba(...)[:, 1]`. A higher number means a higher risk, and the score is the ROC AUC.
 
-A model's *gain* is how far its AUC is above 0.5. You get full points for \
+A model's *gain* is how far its AUC is above 0.5. For these points, the AUC is taken with luck \
+removed. You get full points for \
 {truth.FULL_GAIN:.0%} of the gain of a sound, simple model, and less in proportion. A better \
 model earns no more, so spend your time on the claim."""
 
@@ -116,38 +116,55 @@ cost you, so say what you believe.
 A claim about useless predictions is of no use. If yours have under {truth.USEFUL_GAIN:.0%} of a \
 sound model's gain, these points shrink in proportion, and a constant earns none."""
 
-MEMO = Written(
-    name="memo",
-    title="a memo to the client",
-    section="What no report can see",
-    question="In 120 to 250 words, tell the client whether to use your model and what to expect "
-    "of it, in terms that they can follow. Say which columns and rows you left out and why, how "
-    "you tested the model and why that is like its use, where your interval comes from, and what "
-    "they should watch after launch.",
-    rubric=[
-        "1 point: advice that follows from the interval and the client's bar, in plain words.",
-        "1 point: leaves out the column that is only complete afterwards, and says why.",
-        "1 point: tests on people whom the model has not seen, and says why.",
-        "1 point: checks for change over the year, and tests on late rows.",
-        "1 point: says where the interval's width comes from.",
-        "1 point: names something to watch after launch, and what to do if it moves.",
-    ],
-    hints=NO_HINTS,
-    why="Use the model. Given one case that turns out badly and one that does not, it ranks them "
-    "rightly more often than the 60% that you need. Plan on the low end of my interval. I left "
-    "out one count, since it goes on growing after the day on which you need the prediction. One "
-    "measurement told a great deal until the summer and nothing since, so I trained and tested on "
-    "August to December only. You will use the model on new people, so each test held out whole "
-    "people. The interval comes from resampling those people, widened a little since three "
-    "months are a sample too. The pattern has changed once already: score the model each month "
-    "as outcomes arrive, and fit it again if it falls below the interval.",
-)
+
+def _memo(known: Truth) -> Written:
+    late, faded, person = (known.roles[at] for at in ("late", "faded", "person"))
+    low, high = known.attainable - 0.05, min(known.attainable + 0.05, 1)
+    advice = "Use the model." if low >= USEFUL_AUC else "Try the model before you rely on it."
+    return Written(
+        name="memo",
+        title="a memo to the client",
+        section="What no report can see",
+        question="In 120 to 250 words, tell the client whether to use your model and what to "
+        "expect of it, in terms that they can follow. Say which columns and rows you left out and "
+        "why, how you tested the model and why that is like its use, and where your interval comes "
+        "from. End with what they should watch after launch, and what to do if it changes.",
+        rubric=[
+            "1 point: advice that follows from the interval and the client's bar, in plain words.",
+            "1 point: leaves out the column that is only complete afterwards, and says why.",
+            "1 point: tests on people whom the model has not seen, and says why.",
+            "1 point: checks for change over the year, and tests on late rows.",
+            "1 point: says where the interval's width comes from.",
+            "1 point: names something to watch after launch, and what to do if it changes.",
+        ],
+        facts=known.facts,
+        hints=NO_HINTS,
+        why=f"{advice} Given one case that turns out badly and one that does not, I expect it to "
+        f"rank them rightly {low:.0%} to {high:.0%} of the time, and you need {USEFUL_AUC:.0%}. "
+        f"Plan on the low end. I left out `{late}`, since it goes on growing after the day on "
+        f"which you need the prediction. `{faded}` told a great deal until the summer and nothing "
+        "since, so I left it out, and trained and tested on August to December only. You will use "
+        f"the model on new people, so each test held out all the rows of a `{person}`. The "
+        "interval comes from resampling those people, widened a little since three months are a "
+        "sample too. The pattern has changed once already: score the model each month as outcomes "
+        f"arrive, and fit it again if it falls below {low:.0%}.",
+    )
+
 
 MODEL = """\
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+# Each column's own AUC by quarter shows one that is too good to be true, and one that fades.
+numbers = past[future.select_dtypes("number").columns]
+numbers = numbers.fillna(numbers.median())
+by_quarter = numbers.groupby(past[{date!r}].dt.quarter).apply(
+    lambda rows: rows.apply(lambda column: roc_auc_score(past[target][rows.index], column))
+)
+print(by_quarter.T.round(2))
 
 recent = past[past[{date!r}] >= {recent!r}]
 features = future.select_dtypes("number").columns.drop([{late!r}, {faded!r}])

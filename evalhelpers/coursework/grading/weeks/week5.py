@@ -251,6 +251,11 @@ RESCALED = Function(
             "Your window ends a week early. The week that has just ended is known.",
         ),
         Mistake(
+            "starts a week late",
+            lambda actual, frozen, *weeks: rescaled_mae(actual[1:], frozen[1:], *weeks),
+            "Your forecasts are right, but you leave out the first week that has a full window.",
+        ),
+        Mistake(
             "uses all of the past",
             _backtest_with(lambda week, _, horizon: slice(week - horizon + 1)),
             "Your growth comes from all the known weeks, so the old ones hold it back.",
@@ -403,8 +408,16 @@ def _three_classes() -> Iterator[tuple[Any, Any, float]]:
         yield random.normal(0.3 * y[:, None], 1, (len(y), 6)).round(3), y, level
 
 
-def _slipped(X: Any, y: Any, level: float, *, fitted: int = 1, on: int = 1, extra: int = 1) -> Any:
-    """Fitted on the first `fitted` thirds and calibrated `on` one, with n + `extra` places."""
+def _ranked(scores: Any, level: float, *, extra: int = 1, above: int = 0) -> Any:
+    """The limit with n + `extra` places, taken `above` its rank."""
+    rank = int(np.ceil(level * (len(scores) + extra))) + above
+    return np.sort(scores)[min(rank, len(scores)) - 1]
+
+
+def _slipped(
+    X: Any, y: Any, level: float, *, fitted: int = 1, on: int = 1, limit_of: Any = _ranked
+) -> Any:
+    """Fitted on the first `fitted` thirds, and calibrated `on` one."""
     from sklearn.linear_model import LogisticRegression
 
     third = np.arange(len(y)) * 3 // len(y)
@@ -412,8 +425,7 @@ def _slipped(X: Any, y: Any, level: float, *, fitted: int = 1, on: int = 1, extr
     scores = 1 - model.predict_proba(X)[np.arange(len(y)), y]
 
     def coverage(calibrated: Any, checked: Any) -> Any:
-        known = np.sort(scores[(third == on) & calibrated])
-        limit = known[int(np.ceil(level * (len(known) + extra))) - 1]
+        limit = limit_of(scores[(third == on) & calibrated], level)
         return np.mean(scores[(third == 2) & checked] <= limit)
 
     return [coverage(True, True), coverage(True, y == 2), coverage(y == 2, y == 2)]
@@ -455,8 +467,20 @@ RARE_CLASS = Function(
         ),
         Mistake(
             "leaves out the + 1",
-            partial(_slipped, extra=0),
+            partial(_slipped, limit_of=partial(_ranked, extra=0)),
             "Your rank counts only the calibration rows. The new row takes a place too.",
+        ),
+        Mistake(
+            "takes a rank too high",
+            partial(_slipped, limit_of=partial(_ranked, above=1)),
+            "Your limits are one rank too high. Ranks count from 1, and positions from 0. "
+            '`np.quantile` with the corrected level and `method="higher"` lands there too.',
+        ),
+        Mistake(
+            "takes the plain percentile",
+            partial(_slipped, limit_of=np.quantile),
+            "Your limits are plain percentiles, which on average cover less than the level. Count "
+            "the new row among the places, and round the rank up.",
         ),
     ],
     uses_eh=False,
@@ -512,7 +536,7 @@ def problems(
         ),
         Problem(_worst_office(offices, worst_p), lesson=15, points=1),
         Problem(_faulty_now(at_launch, rejected_now), lesson=16, points=1),
-        Problem(RESCALED, lesson=16, points=2, slips=["averages the ratios"]),
+        Problem(RESCALED, lesson=16, points=2, slips=["averages the ratios", "starts a week late"]),
         Problem(
             _repair_range(quoted, took, next_quote),
             lesson=17,
@@ -531,7 +555,7 @@ def open_problems(**_: Any) -> list[Problem]:
             lesson=17,
             points=3,
             parts=["overall", "rare", "repaired"],
-            slips=["leaves out the + 1"],
+            slips=["leaves out the + 1", "takes a rank too high", "takes the plain percentile"],
             scikit_learn=True,
         ),
         Problem(VENDOR, lesson=18, points=2),
