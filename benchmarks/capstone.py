@@ -1,8 +1,9 @@
 """How often the capstone's feedback names the right cause, and how often it accuses wrongly.
 
-    python -m benchmarks.capstone 20 [brief ...]
+    python -m benchmarks.capstone FIRST_ATTEMPT LAST_ATTEMPT [brief ...]
 
-Each simulated student scores one model in one way, and claims that estimate give or take a margin.
+Each simulated student scores one model in one way, and claims the interval that lesson 19 teaches.
+Only the careful one drops a column that has faded.
 The models are not the feedback's stand-ins: their settings, columns and folds differ.
 """
 
@@ -19,12 +20,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, StratifiedKFold, TimeSeriesSplit
 
+import evalhelpers as eh
 from evalhelpers.coursework.capstone.briefs import BRIEFS, table_for
 from evalhelpers.coursework.capstone.claims import read_claim
 from evalhelpers.coursework.capstone.diagnosis import diagnose
 from evalhelpers.coursework.capstone.generator import Table
 
-FLAWS = {"late", "people", "drift", "selection", "training rows", "reversed", "scrambled"}
+FLAWS = {"late", "people", "drift", "selection", "training rows", "reversed", "scrambled", "short"}
 MODELS = {
     "line": LogisticRegression(C=0.3),
     "forest": RandomForestClassifier(25, random_state=1),
@@ -34,9 +36,9 @@ MODELS = {
 STUDENTS: dict[str, list[tuple[str, ...]]] = {
     "garage": [(), ("people",), ("training rows",)],
     "clinic": [(), ("late",)],
-    "lender": [(), ("drift",), ("drift", "all forward folds")],
+    "lender": [(), ("keeps faded",), ("drift",), ("drift", "all forward folds")],
     "school": [(), ("selection",), ("training rows",)],
-    "shop": [(), ("late",), ("people",), ("drift",), ("people", "drift")],
+    "shop": [(), ("keeps faded",), ("late",), ("people",), ("drift",), ("people", "drift")],
 }
 
 
@@ -58,11 +60,13 @@ def folds(table: Table, flaws: tuple[str, ...]) -> Iterator[tuple[Any, Any]]:
         yield from StratifiedKFold(3, shuffle=True, random_state=1).split(rows, past[table.target])
 
 
-def hand_in(table: Table, model: Any, flaws: tuple[str, ...]) -> tuple[Any, float]:
-    """A student's risks for the future, and estimate of their AUC."""
+def hand_in(table: Table, model: Any, flaws: tuple[str, ...]) -> tuple[Any, float, float]:
+    """A student's risks for the future, and the ends of an interval for their AUC."""
     unused = [table.target, table.key.person, table.key.date]
     if table.key.late and "late" not in flaws:
         unused.append(table.key.late)
+    if table.key.faded and not flaws:
+        unused.append(table.key.faded)
     features = pd.get_dummies(
         pd.concat([table.past, table.future]).drop(columns=unused), dtype=float
     )
@@ -73,31 +77,39 @@ def hand_in(table: Table, model: Any, flaws: tuple[str, ...]) -> tuple[Any, floa
     if "selection" in flaws:
         chosen = SelectKBest(k=10).fit(X, y).get_support()
         X, future = X[:, chosen], future[:, chosen]
-    scores = [
-        roc_auc_score(y[held], model.fit(X[train], y[train]).predict_proba(X[held])[:, 1])
+    rounds = [
+        (held, model.fit(X[train], y[train]).predict_proba(X[held])[:, 1])
         for train, held in folds(table, flaws)
     ]
-    return model.fit(X, y).predict_proba(future)[:, 1], float(np.mean(scores))
+    estimate = np.mean([roc_auc_score(y[held], risk) for held, risk in rounds])
+    rows, risks = map(np.concatenate, zip(*rounds, strict=True))
+    by_person = "people" in table.key.traps - set(flaws)
+    groups = table.past[table.key.person].to_numpy()[rows] if by_person else None
+    around = eh.interval(eh.roc_auc, y[rows], risks, groups=groups, level=0.9)
+    factor = 2 if "rare" in table.key.traps else np.sqrt(2)
+    margin = factor * (around.high - around.low) / 2
+    risk = model.fit(X, y).predict_proba(future)[:, 1]
+    return risk, estimate - margin, min(estimate + margin, 1)
 
 
 def outcomes(name: str, attempts: range, models: Any = MODELS) -> dict[Any, Counter[str]]:
     """For each student: how many claims were made and missed, and what the feedback named."""
     counts: dict[Any, Counter[str]] = defaultdict(Counter)
-    margin = 0.08 if "rare" in BRIEFS[name]["traps"] else 0.05
     for attempt in attempts:
         table = table_for(name, attempt)
         for flaws in STUDENTS[name]:
             for model in models:
-                risk, estimate = hand_in(table, MODELS[model], flaws)
-                low, high = estimate - margin, min(estimate + margin, 1)
+                risk, low, high = hand_in(table, MODELS[model], flaws)
                 found = diagnose(table, risk, read_claim("roc_auc", low, high, True))
                 named, overclaimed = FLAWS & set(found.causes), found.achieved < low
                 counts[flaws].update(
                     {
                         "claims": 1,
+                        "held": int(low <= found.achieved <= high),
                         "overclaimed": int(overclaimed),
                         "of those, cause named": int(overclaimed and bool(named & set(flaws))),
                         "another offered too": int(bool(named - set(flaws) and named & set(flaws))),
+                        "told it was too low": int("cautious" in found.causes),
                         "unexplained": int("unexplained" in found.causes),
                         "wrongly accused": int(bool(named and not named & set(flaws))),
                     }
@@ -106,7 +118,7 @@ def outcomes(name: str, attempts: range, models: Any = MODELS) -> dict[Any, Coun
 
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or BRIEFS:
-        counts = outcomes(name, range(1, int(sys.argv[1]) + 1))
+    for name in sys.argv[3:] or BRIEFS:
+        counts = outcomes(name, range(int(sys.argv[1]), int(sys.argv[2]) + 1))
         rows = {" and ".join(flaws) or "careful": row for flaws, row in counts.items()}
         print(pd.DataFrame(rows).T.rename_axis(name).to_string(), end="\n\n")

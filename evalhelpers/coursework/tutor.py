@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from evalhelpers.coursework.bank import find, units
+from evalhelpers.coursework.capstone.claims import WORKED, kept_claims
 from evalhelpers.coursework.diagnosis import diagnose
 from evalhelpers.coursework.exercise import Unit
 from evalhelpers.coursework.feedback import Feedback, Note
@@ -93,11 +94,17 @@ class Progress(Result):
 
     def summary(self) -> list[str]:
         where = f"Next: {self.next}." if self.next else "You have finished everything."
-        return [where, self.trouble] if self.trouble else [where]
+        claims = [
+            f"The {brief}, attempt {attempt}: you claimed {claim}. The future gave {achieved:.2f}, "
+            f"so the claim {'held' if claim.holds(achieved) else 'missed'}."
+            for (brief, attempt), (claim, achieved) in sorted(kept_claims(self.done).items())
+            if (brief, attempt) not in WORKED
+        ]
+        return [where, *filter(None, [self.trouble]), *claims]
 
 
 def progress() -> Progress:
-    """Which exercises and quizzes you have finished, and what comes next."""
+    """Which exercises and quizzes you have finished, your claims, and what comes next."""
     file = _progress_file()
     scores = {unit.name: Quiz(unit, file).score() for unit in units()}
     return Progress(file.done(), scores, file.trouble)

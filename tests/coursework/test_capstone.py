@@ -1,6 +1,8 @@
 """The briefs: what they show, what they refuse, and what their feedback names."""
 
+import json
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,8 +17,10 @@ import evalhelpers as eh
 from benchmarks.capstone import MODELS, hand_in, outcomes
 from evalhelpers.coursework import tutor
 from evalhelpers.coursework.capstone.briefs import BRIEFS, table_for
+from evalhelpers.coursework.capstone.debrief import ADVICE
 from evalhelpers.coursework.capstone.generator import TRAPS
-from evalhelpers.locations import NOTEBOOKS
+from evalhelpers.coursework.feedback import LOOKS
+from evalhelpers.locations import NOTEBOOKS, lessons
 
 CLAIM = {"metric": eh.roc_auc, "low": 0.65, "high": 0.75, "ship": True}
 
@@ -64,7 +68,12 @@ def test_an_attempt_is_repeatable_and_the_next_is_fresh():
         (lambda risk: risk > 0.5, {}, r"not predict\(X\)"),
         (lambda risk: np.c_[1 - risk, risk], {}, r"\[:, 1\]"),
         (lambda risk: np.r_[np.nan, risk[1:]], {}, "missing value"),
-        (lambda risk: pd.Series(risk, range(3000, 5000)).sort_values(), {}, r"\.loc\[future.index"),
+        (lambda risk: pd.Series(risk, range(3000, 5000)).sort_values(), {}, "sort_index"),
+        (pd.Series, {}, "to_numpy"),
+        (np.sort, {}, "Did you sort them"),
+        (lambda risk: np.sort(risk)[::-1], {}, "Did you sort them"),
+        (lambda risk: 0 * risk + 0.3, {}, "all the same"),
+        (lambda risk: risk > 0.5, {"metric": "accuracy"}, "even for accuracy"),
         (lambda risk: 100 * risk, {"metric": "accuracy"}, "percentages"),
         (lambda _: LogisticRegression(), {}, "Check that it is fitted"),
         (np.array, {"low": 65, "high": 75}, "0.75, and not 75"),
@@ -111,9 +120,11 @@ def test_a_fitted_model_scores_as_its_predictions_do():
     [
         ("clinic", 0, 0.07, ()),
         ("clinic", 0.06, 0.05, ("luck",)),
+        ("lender", 0.06, 0.07, ()),
+        ("lender", 0.06, 0.15, ("wide",)),
         ("clinic", 0.04, 0.01, ("luck", "narrow")),
         ("clinic", -0.2, 0.05, ("unexplained",)),
-        ("lender", 0, 0.25, ("wide",)),
+        ("lender", 0, 0.2, ("wide",)),
         ("lender", -0.07, 0.04, ("cautious",)),
     ],
 )
@@ -125,15 +136,38 @@ def test_a_sound_model_is_told_about_its_interval_alone(name, off, half_width, c
 
 def test_a_late_column_is_named_even_if_the_claim_holds():
     told = claim_around("clinic", risk_for("clinic", "late"), 0, 0.07)
-    assert told.causes == ("late",)
+    assert told.causes[0] == "late"
     assert repr(table_for("clinic", 1).key.late) in repr(told)
+
+
+def test_a_leak_comes_with_the_hazards_that_it_may_mask():
+    key = table_for("shop", 1).key
+    told = claim_around("shop", risk_for("shop", "late"), 0.2, 0.03)
+    (masked,) = (each for each in told.summary() if each.startswith("What the leak may be hiding"))
+    assert "each customer has many rows" in masked
+    assert f"{key.faded!r} stopped mattering" in masked
+    assert "new customers in the last months: you need both at once" in repr(told)
 
 
 def test_broken_predictions_are_not_blamed_on_the_split():
     risk = risk_for("lender")
-    assert eh.brief("lender").claim(1 - risk, **CLAIM).causes == ("reversed",)
+    assert eh.brief("lender").claim(1 - risk, **CLAIM).causes[0] == "reversed"
     jumbled = np.random.default_rng(0).permutation(risk)
-    assert eh.brief("lender").claim(jumbled, **CLAIM).causes == ("scrambled",)
+    almost_sorted = np.sort(risk) + np.random.default_rng(0).normal(0, 1e-4, 2000)
+    for each in jumbled, almost_sorted:
+        assert eh.brief("lender").claim(each, **CLAIM).causes[0] == "scrambled"
+    assert eh.brief("lender").claim(np.r_[risk[:700], jumbled[700:]], **CLAIM).causes[0] == "short"
+
+
+def test_the_table_says_whether_its_model_keeps_the_faded_column():
+    faded = table_for("lender", 1).key.faded
+    dropped = claim_around("lender", risk_for("lender"), 0, 0.04)
+    kept = claim_around("lender", risk_for("lender", "keeps faded"), 0, 0.04).frame()
+    assert list(kept) == [f"with {faded!r}", f"without {faded!r}"]
+    assert list(dropped.frame()) == [f"without {faded!r}"]
+    assert dropped.frame().loc["the future"].item() == pytest.approx(dropped.achieved, abs=0.01)
+    assert LOOKS["right"][1] in dropped._repr_html_()
+    assert "<strong>The claim held. </strong>" in dropped._repr_html_()
 
 
 def test_accuracy_on_rare_positives_is_called_out():
@@ -144,12 +178,60 @@ def test_accuracy_on_rare_positives_is_called_out():
     assert told.causes == ("accuracy",)
 
 
-def test_where_no_model_helps_a_constant_and_no_shipping_is_right():
-    constant, exact = np.full(2000, 0.3), {"low": 0.5, "high": 0.5}
-    told = eh.brief("school").claim(constant, **CLAIM | exact | {"ship": False})
+def test_accuracy_that_hides_a_wrong_decision_is_not_praised():
+    told = eh.brief("school").claim(
+        risk_for("school"), metric="accuracy", low=0.5, high=0.75, ship=True
+    )
+    assert (told.held, told.causes) == (True, ("accuracy",))
+    assert told.summary()[0].startswith("The decision was wrong.")
+    assert list(told.frame()) == ["ROC AUC"]
+
+
+def test_giving_up_is_right_only_where_no_model_helps():
+    noise = np.random.default_rng(0).random(2000)
+    told = claim_around("school", noise, 0, 0.05, ship=False)
     assert (told.held, told.right_decision, told.causes) == (True, True, ())
     assert "no model could have helped" in repr(told)
-    assert not eh.brief("school").claim(constant, **CLAIM).right_decision
+    told = claim_around("clinic", noise, 0, 0.07, ship=False)
+    assert "a useful model existed" in told.summary()[0]
+    assert LOOKS["right"][1] not in told._repr_html_()
+
+
+def test_the_last_attempts_answer_does_not_fit_the_next():
+    keys = [table_for("shop", attempt).key for attempt in range(1, 7)]
+    assert all(a.late != b.late and a.faded != b.faded for a, b in pairwise(keys))
+    assert [bool(table_for("school", n).key.signal) for n in (1, 2, 3)] == [False, True, False]
+
+
+def test_a_students_own_claims_are_in_the_progress_and_the_brief(tmp_path):
+    before, noise = repr(eh.progress()), np.random.default_rng(0).random(2000)
+    (tmp_path / "progress.json").write_text(json.dumps({"version": 1, "done": ["claim:shop:1:["]}))
+    eh.brief("garage").claim(noise, **CLAIM)
+    assert repr(eh.progress()) == before
+    assert "already seen" not in repr(eh.brief("lender")) + repr(eh.brief("garage"))
+    for attempt in 1, 2:
+        eh.brief("lender", attempt=attempt).claim(noise, **CLAIM)
+    tutor._progress_file.cache_clear()
+    assert re.search("lender, attempt 2: .* 0.65 to 0.75.* missed", repr(eh.progress()))
+    assert re.match("You have already seen .*attempt=3", repr(eh.brief("lender")))
+
+
+def test_the_hints_code_gives_an_interval_that_holds():
+    job, key = eh.brief("shop"), table_for("shop", 1).key
+    X = job.past.drop(columns=[job.target, key.late, key.faded]).select_dtypes("number")
+    model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
+    names = {"job": job, "X": X, "y": job.past[job.target], "model": model}
+    names |= {"person": key.person, "date": key.date, "eh": eh, "np": np, "pd": pd}
+    exec(job.hint().code, names)
+    middle, margin = names["around"].estimate, (names["around"].high - names["around"].low) / 2**0.5
+    ends = {"low": middle - margin, "high": middle + margin}
+    assert job.claim(model.fit(X, names["y"]), **CLAIM | ends).held
+
+
+def test_each_section_to_reread_exists():
+    for advice in (each for each in ADVICE.values() if "reread" in each):
+        section, lesson = re.fullmatch(r"“(.+)” in lesson (\d+)", advice["reread"]).groups()
+        assert f"## {section}" in lessons()[int(lesson)].read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", BRIEFS)

@@ -64,6 +64,12 @@ KNOWN_DELAY = Function(
             "You moved the means down by one row. The row above is usually from the same day.",
         ),
         Mistake(
+            "takes the last day that has flights",
+            _mean_of(lambda day, today: day == day[day < today].max(initial=0)),
+            "After a day with no flights, you used an older day's mean, where 0 is wanted. "
+            "`shift(1)` takes the previous row, which is not always the previous day.",
+        ),
+        Mistake(
             "has no value for the first day",
             _mean_of(lambda day, today: day == today - 1, np.nan),
             "A flight with no flights on the day before gets `nan`, the mean of nothing.",

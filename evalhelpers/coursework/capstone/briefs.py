@@ -1,23 +1,29 @@
 """The briefs of lesson 19. Reading this file gives their traps away."""
 
-import json
-from dataclasses import astuple
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evalhelpers.coursework.capstone.claims import Claim, read_claim, read_risk
+from evalhelpers.coursework.capstone.claims import (
+    WORKED,
+    Claim,
+    as_kept,
+    kept_claims,
+    read_claim,
+    read_risk,
+)
 from evalhelpers.coursework.capstone.debrief import Debrief, debrief
 from evalhelpers.coursework.capstone.diagnosis import MATERIAL, diagnose
-from evalhelpers.coursework.capstone.generator import Table, make_table
-from evalhelpers.coursework.feedback import Feedback
+from evalhelpers.coursework.capstone.generator import Table, clients, make_table
+from evalhelpers.coursework.feedback import Feedback, Note
 from evalhelpers.coursework.tutor import _progress_file
 from evalhelpers.inputs.options import one_of, whole_number
 from evalhelpers.metrics.lookup import MetricLike
 from evalhelpers.results import Result
 
+SEED = 1  # Chosen so that luck does not blur the worked example.
 BRIEFS: dict[str, dict[str, Any]] = {
     "garage": {"traps": ["people"]},
     "clinic": {"traps": ["late", "rare"]},
@@ -26,11 +32,38 @@ BRIEFS: dict[str, dict[str, Any]] = {
     "shop": {"traps": ["drift", "people", "late"]},
 }
 
+HINT = """\
+Known: does each column's line describe something that is final when you predict?
+New: do people have several rows each? Does a column go with the outcome early in the year, and \
+not late? Are there so many columns that some match by luck?
+Metric: which one is the client's last sentence about?
+Luck: how many rows are 1, and does your interval clear the client's bar?
+If both people and dates matter, hold out both at once, as below. `job` is the brief, `X` and `y` \
+are from its past, and `person` and `date` are the names of two of its columns."""
+BOTH_AT_ONCE = """\
+people, dates = job.past[person], job.past[date]
+last = dates > dates.quantile(0.75)
+fold = pd.factorize(people)[0] % 4
+held_out = np.zeros(len(y))
+for number in range(4):
+    train, test = (fold != number) & ~last, (fold == number) & last
+    held_out[test] = model.fit(X[train], y[train]).predict_proba(X[test])[:, 1]
+around = eh.interval(eh.roc_auc, y[last], held_out[last], groups=people[last], level=0.9)"""
+
 
 @lru_cache(maxsize=4)
 def table_for(name: str, attempt: int) -> Table:
-    random, labels = np.random.default_rng([attempt, *name.encode()]).spawn(2)
-    return make_table(random, labels, client=name, **BRIEFS[name])
+    """The last attempt's answer is no use: other columns leak or fade, or a signal turns up."""
+    random, labels = np.random.default_rng([*name.encode(), SEED, attempt]).spawn(2)
+    options = dict(BRIEFS[name])
+    if name == "school" and attempt % 3 == 2:
+        options["traps"] = []
+    counts, readings = clients()[name]["counts"], clients()[name]["readings"]
+    late, faded = counts[attempt % len(counts)][0], readings[attempt % len(readings)][0]
+    while True:
+        table = make_table(random, labels, client=name, **options)
+        if table.key.late in (None, late) and table.key.faded in (None, faded):
+            return table
 
 
 class Brief(Result):
@@ -43,11 +76,19 @@ class Brief(Result):
 
     def summary(self) -> list[str]:
         table = table_for(self.name, self.attempt)
-        return [
+        lines = [
             f"“{table.words.story}”",
             f"Attempt {self.attempt}: .past has {len(table.past):,} rows, and .future has "
-            f"{len(table.future):,}. The client and the rows are invented.",
+            f"{len(table.future):,}, without {self.target!r}. The client and the rows are "
+            "invented. For help, call .hint().",
         ]
+        if (self.name, self.attempt) in kept_claims(_progress_file().done()).keys() - WORKED:
+            lines.insert(0, f"You have already seen this future. {self._fresh_rows()}")
+        return lines
+
+    def hint(self) -> Note:
+        """What to look for, and folds that hold out people and months together."""
+        return Note("Hint.", HINT, BOTH_AT_ONCE)
 
     def frame(self) -> pd.DataFrame:
         lines = pd.Series(table_for(self.name, self.attempt).words.columns, name="meaning")
@@ -81,21 +122,23 @@ class Brief(Result):
 
     def _record(self, claim: Claim, achieved: float) -> str:
         """Keep a first claim with the student's progress. Of any other, say that it is not one."""
-        file, prefix = _progress_file(), f"claim:{self.name}:{self.attempt}:"
-        kept = min((each for each in file.done() if each.startswith(prefix)), default=None)
-        if kept is None:
-            file.add(prefix + json.dumps([*astuple(claim), achieved]))
+        file = _progress_file()
+        if (kept := kept_claims(file.done()).get((self.name, self.attempt))) is None:
+            file.add(as_kept(self.name, self.attempt, claim, achieved))
             return ""
-        *words, score = json.loads(kept.removeprefix(prefix))
-        first = Claim(*words)
+        first, score = kept
         # A model without a seed scores a little differently each time that its cell is run.
         if str(first) == str(claim) and abs(score - achieved) < MATERIAL:
             return ""
         return (
-            f"This does not count, since these rows had been revealed. Your first claim stands: "
-            f"{first}, when the future gave {score:.2f}. For fresh rows, use "
-            f'eh.brief("{self.name}", attempt={self.attempt + 1}).'
+            "This does not count. These rows had been revealed, so your first claim stands: "
+            f"{first}, when the future gave {score:.2f}. {self._fresh_rows()}"
         )
+
+    def _fresh_rows(self) -> str:
+        kept = kept_claims(_progress_file().done())
+        unused = max(attempt for name, attempt in kept if name == self.name) + 1
+        return f'For fresh rows, use eh.brief("{self.name}", attempt={unused}).'
 
 
 def brief(name: str, *, attempt: int = 1) -> Brief:

@@ -1,6 +1,9 @@
 """What a student hands in: predictions for the future's rows, and a claim about them."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -8,12 +11,14 @@ import pandas as pd
 
 from evalhelpers.errors import InputError
 from evalhelpers.inputs.options import real_number
-from evalhelpers.inputs.vectors import Floats, is_number, numbers, probabilities, same_rows
+from evalhelpers.inputs.vectors import Floats, is_number, numbers, probabilities
 from evalhelpers.metrics.classification import accuracy
 from evalhelpers.metrics.lookup import MetricLike, resolve
 from evalhelpers.metrics.probability import average_precision, roc_auc
 
 LEVEL = 0.9
+WORKED = {("garage", 1), ("garage", 2)}  # The lesson makes these claims, and not the student.
+AUC = resolve(roc_auc).name
 METRICS = {resolve(each).name: resolve(each) for each in (roc_auc, average_precision, accuracy)}
 
 
@@ -23,6 +28,13 @@ class Claim:
     low: float
     high: float
     ship: bool
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def holds(self, achieved: float) -> bool:
+        return self.low <= achieved <= self.high
 
     def answers(self, risk: Floats) -> Any:
         """What the metric reads: the risks themselves, or the labels that they give at 0.5."""
@@ -34,6 +46,25 @@ class Claim:
     def __str__(self) -> str:
         decision = "ship it" if self.ship else "do not ship it"
         return f"{self.metric} from {self.low:.2f} to {self.high:.2f}, and {decision}"
+
+
+def as_kept(brief: str, attempt: int, claim: Claim, achieved: float) -> str:
+    """A first claim, as a name in the progress file."""
+    return f"claim:{brief}:{attempt}:{json.dumps([*astuple(claim), achieved])}"
+
+
+def kept_claims(done: Iterable[str]) -> dict[tuple[str, int], tuple[Claim, float]]:
+    """The first claim on each brief and attempt, and what the future gave."""
+    kept = {}
+    for name in sorted(each for each in done if each.startswith("claim:")):
+        with suppress(ValueError, TypeError):  # A damaged entry must not stop a lesson.
+            _, brief, attempt, rest = name.split(":", 3)
+            metric, low, high, ship, achieved = json.loads(rest)
+            kept[brief, int(attempt)] = (
+                Claim(metric, float(low), float(high), ship),
+                float(achieved),
+            )
+    return kept
 
 
 def read_claim(metric: MetricLike, low: Any, high: Any, ship: Any) -> Claim:
@@ -70,11 +101,29 @@ def read_risk(given: Any, future: pd.DataFrame, claim: Claim) -> Floats:
             f"There are {len(risk):,} predictions for the {len(future):,} rows of .future. Predict "
             "every one of them, in order. Fill in missing values, and do not drop their rows."
         )
-    same_rows(future=(future, len(future)), predictions=(given, len(risk)))
+    if hasattr(given, "iloc") and not given.index.equals(future.index):
+        raise InputError(
+            "The predictions have the index of .future in another order. Put them back with "
+            "predictions.sort_index()."
+            if set(given.index) == set(future.index)
+            else "The predictions do not have the index of .future. If they are still in the "
+            "order of its rows, pass predictions.to_numpy()."
+        )
+    if np.ptp(risk) == 0:
+        raise InputError(
+            "The predictions are all the same, so they rank nothing. Pass your best model's "
+            "predict_proba(X)[:, 1]. If you find that it is of no use, say so with ship=False."
+        )
     if np.isin(risk, (0, 1)).all():
         raise InputError(
-            "The predictions are all 0 or 1, but the client needs the rows in order of risk. Pass "
-            "predict_proba(X)[:, 1], not predict(X). If a single tree gave them, limit its depth."
+            "The predictions are all 0 or 1. Pass predict_proba(X)[:, 1], not predict(X), even for "
+            "accuracy: they are cut at 0.5 for that, and the decision to ship is judged by their "
+            "AUC. If a single tree gave these as probabilities, limit its depth."
+        )
+    if pd.Series(risk).is_monotonic_increasing or pd.Series(risk).is_monotonic_decreasing:
+        raise InputError(
+            "The predictions are in order of size. Did you sort them? Give them in the order of "
+            "the rows of .future."
         )
     return risk
 

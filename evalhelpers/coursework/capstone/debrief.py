@@ -1,63 +1,24 @@
 """What the student is told once the future is revealed."""
 
-from dataclasses import dataclass
+import tomllib
+from dataclasses import dataclass, replace
 from html import escape
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from evalhelpers.coursework.capstone.claims import LEVEL, Claim
-from evalhelpers.coursework.capstone.diagnosis import Diagnosis, stand_in_for
+from evalhelpers.coursework.capstone.claims import AUC, LEVEL, Claim
+from evalhelpers.coursework.capstone.diagnosis import Diagnosis, sound_model, stand_in_for
 from evalhelpers.coursework.capstone.generator import USEFUL_AUC, Table
 from evalhelpers.coursework.capstone.interval_score import interval_score
-from evalhelpers.coursework.capstone.replays import ALL_FORWARD
+from evalhelpers.coursework.capstone.replays import ALL_FORWARD, StandIn, unsound
 from evalhelpers.coursework.feedback import LOOKS, boxed
 from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.probability import roc_auc
 from evalhelpers.results import Result
 
 TOO_CLOSE = 0.02
-
-SAYS = {
-    "late": "Target leakage. Your predictions rise with {late!r}: “{late_line}”. That is not "
-    "final when you predict. Alone, it has an AUC of {late_past:.2f} in the past, and "
-    "{late_future:.2f} as it stands in the future's rows. A {model} estimates {careful:.2f} with "
-    "it, and {clean:.2f} without. So large a leak can hide other flaws. Reread “A feature that "
-    "holds the answer” in lesson 13.",
-    "people": "The same {person} on both sides. The past's {rows:,} rows come from {people:,} "
-    "{person}s, and none of them is in the future. A model can recognise a {person} even without "
-    "{person_column!r}, by the columns that never change. Hold out whole {person}s. Reread “The "
-    "same speaker on both sides” in lesson 13.",
-    "drift": "Scoring on months that are unlike the future. {faded!r} alone has an AUC of "
-    "{faded_early:.2f} in the first third of the year, and {faded_late:.2f} in the last. Shuffled "
-    "folds, and the early ones of forward folds, give credit for a pattern that has gone. Score on "
-    "the latest months. Reread “Shuffled time” in lesson 13, and lesson 16.",
-    "selection": "Choosing on the rows that you then scored. Of {columns} columns, some match the "
-    "past by luck, and so does the best of many models. Choose inside each round. Reread “Choosing "
-    "features before splitting” in lesson 13.",
-    "training rows": "Scoring on rows that the model had seen, or on copies of them made before "
-    "splitting. Reread “Hold some rows back” in lesson 2.",
-    "luck": "Luck alone can give a gap of this size, so it shows no flaw. A careful estimate from "
-    "this past is further than {margin:.2f} from the future's score about one time in ten.",
-    "cautious": "The model did better than you claimed, as can happen with sound folds. The "
-    "world changed during the year, and your final model saw more of the new one than those that "
-    "you scored. Reread “Three kinds of drift” in lesson 16.",
-    "unexplained": "The gap is more than luck usually gives, which is about {margin:.2f}, and no "
-    "flaw that was replayed here explains it. Did you estimate the score of the very model that "
-    "you handed in, on enough rows? Reread “Mind the luck” in lesson 2.",
-    "narrow": "The interval is too narrow. The past has {positives:,} rows that are 1 and the "
-    "future has {future_positives:,}, and both bring luck: allow about {margin:.2f} on each side. "
-    "Reread “A score is an estimate” in lesson 12.",
-    "wide": "The interval is too wide to be useful. About {margin:.2f} on each side would do. "
-    "Reread “The bootstrap” in lesson 12.",
-    "accuracy": "Accuracy says little here. Only {rate:.0%} of the rows are 1, so always answering "
-    "0 does about as well, and the client asked for a ranking. Reread “A very accurate fraud "
-    "detector” in lesson 5.",
-    "reversed": "The predictions are upside down: the rows that a {model} finds riskiest come "
-    "last. Did you take column 0 of predict_proba? Class 1 is column 1.",
-    "scrambled": "The predictions are unrelated to those of a {model} fitted on this past. Check "
-    "that they are in the order of .future, and that its columns were prepared like the past's.",
-}
+ADVICE = tomllib.loads(Path(__file__).with_name("advice.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,103 +43,172 @@ class Debrief(Result):
         return list(self.paragraphs)
 
     def _repr_html_(self) -> str:
-        good = self.first and self.held and self.right_decision and not self.causes
-        text = "".join(f"<p>{escape(each)}</p>" for each in self.paragraphs)
-        return boxed(text + self.table_html(), LOOKS["right" if good else "wrong"][1])
+        sound = self.first and self.held and self.right_decision
+        look = "wrong" if not sound else "blank" if self.causes else "right"
+        parts = (escape(each).partition(". ") for each in self.paragraphs)
+        text = "".join(f"<p><strong>{head}{stop}</strong>{rest}</p>" for head, stop, rest in parts)
+        return boxed(text + self.table_html(), LOOKS[look][1])
 
 
 def debrief(table: Table, risk: Floats, claim: Claim, found: Diagnosis, repeat: str) -> Debrief:
     """`repeat` is what to say of an earlier claim on the same rows, if there was one."""
-    held = claim.low <= found.achieved <= claim.high
-    right, decision = _decision(table, risk, claim)
-    baseline = claim.score(table.outcomes, np.full(len(risk), table.past[table.target].mean()))
-    penalty = interval_score(claim.low, claim.high, found.achieved, level=LEVEL)
+    held = claim.holds(found.achieved)
     missed_by = max(claim.low - found.achieved, found.achieved - claim.high)
-    fate = "held" if held else "only just missed" if missed_by < 0.01 else "missed"
-    outcome = (
-        f"The claim {fate}. You claimed {claim}. The future gave "
-        f"{found.achieved:.2f}, against {baseline:.2f} for a constant. "
-        f"Interval score: {penalty:.2f} (lower is better; a fair interval that holds gets "
-        f"{2 * found.margin:.2f})."
+    fate = (
+        "held" if held else f"missed by {'under ' * (missed_by < 0.01)}{max(missed_by, 0.01):.2f}"
     )
-    said = explain(table, claim, found)
-    model = found.stand_in
-    replays = {way.name: model.estimate(way, claim) for way in model.ways()}
-    replays["the future"] = claim.score(table.outcomes, model.risk)
-    with_late = f" that uses {table.key.late!r}" * ("late" in found.causes)
-    paragraphs = [repeat, outcome, decision, *said, f"For comparison, a {model.name}{with_late}:"]
+    penalty = interval_score(claim.low, claim.high, found.achieved, level=LEVEL)
+    outcome = (
+        f"The claim {fate}. You claimed {claim}. The future gave {found.achieved:.2f}. Your "
+        f"interval score is {penalty:.2f}, and lower is better: a fair interval, just wide enough "
+        f"for luck, gets {2 * found.margin:.2f} when it holds."
+    )
+    right, weak, decision = _decision(table, risk, claim)
+    verdicts = [decision, outcome] if held and (weak or not right) else [outcome, decision]
+    # Accuracy would hide the differences between the ways of scoring.
+    shown_in = replace(claim, metric=AUC) if claim.metric == "accuracy" else claim
+    caption = (
+        f"For comparison. Here is the {shown_in.metric} of a {found.stand_in.name} on this table. "
+        "A good way of scoring comes close to the last row."
+    )
     return Debrief(
         found.achieved,
         held,
         right,
-        found.causes,
+        found.causes + ("weak",) * weak,
         first=not repeat,
-        paragraphs=list(filter(None, paragraphs)),
-        replays=pd.Series(replays, name=claim.metric).rename_axis("scored on").to_frame(),
+        paragraphs=list(filter(None, [repeat, *verdicts, *explain(table, claim, found), caption])),
+        replays=_replays(table, found.stand_in, shown_in),
     )
 
 
 def explain(table: Table, claim: Claim, found: Diagnosis) -> list[str]:
-    """A paragraph for each cause."""
-    facts = _facts(table, claim, found)
-    said = [SAYS[cause].format(**facts) for cause in found.causes]
+    """A paragraph for each cause, and then one on what to do about them all."""
+    if not found.causes:
+        return []
+    facts, advice = _facts(table, claim, found), [ADVICE[cause] for cause in found.causes]
+    said = [each["why"].format(**facts) for each in advice]
     if found.suspects:
-        ways = ", or on ".join(way.name for way in found.suspects)
-        verdict = "one of these is" if len(found.suspects) > 1 else "this is"
-        likely = (
-            f"Your claim is too high by about the amount that scoring on {ways} adds. Only your "
-            f"code can confirm it, but {verdict} the likely cause."
-        )
-        if found.suspects == [ALL_FORWARD]:  # It adds little more than luck can.
-            likely += " If you scored on the last months alone, you were just unlucky."
-        said.insert(0, likely)
-    return said
+        said.insert(0, _likely_cause(claim, found))
+    steps = [step.format(**facts) for each in advice for step in each["next"]]
+    if sections := [each["reread"] for each in advice if "reread" in each]:
+        steps.append(f"Reread {', and '.join(sections)}.")
+    return [*said, " ".join(["Next time.", *filter(None, dict.fromkeys(steps))])]
 
 
-def _decision(table: Table, risk: Floats, claim: Claim) -> tuple[bool, str]:
-    auc = roc_auc(table.outcomes, risk)
-    needs = f"The client needs an AUC of {USEFUL_AUC:.2f}, and got {auc:.2f}."
-    if abs(auc - USEFUL_AUC) < TOO_CLOSE:
-        right, said = True, f"The decision was too close to call. {needs}"
-    else:
-        right = claim.ship == (auc > USEFUL_AUC)
-        said = f"The decision was {'right' if right else 'wrong'}. {needs}"
-    possible = roc_auc(table.outcomes, stand_in_for(table, False, False).risk)
+def _likely_cause(claim: Claim, found: Diagnosis) -> str:
+    model, careful = found.stand_in, found.stand_in.ways()[0]
+    estimates = " or ".join(f"{model.estimate(way, claim):.2f}" for way in found.suspects)
+    only_guess = "Only your code can confirm the cause."
+    if found.suspects == [ALL_FORWARD]:  # It adds little more than luck can.
+        only_guess = "If you did score on the last months alone, you were just unlucky."
+    return (
+        f"You probably scored on {', or on '.join(way.name for way in found.suspects)}. The middle "
+        f"of your claim is {claim.middle - found.achieved:.2f} too high. A {model.name} that gets "
+        f"{model.achieved(claim):.2f} in the future gets {estimates} when it is scored like that, "
+        f"and {model.estimate(careful, claim):.2f} on {careful.name}. {only_guess}"
+    )
+
+
+def _decision(table: Table, risk: Floats, claim: Claim) -> tuple[bool, bool, str]:
+    """Whether it was right, whether a weak model cost the client a useful one, and the words."""
+    auc, possible = (roc_auc(table.outcomes, each) for each in (risk, sound_model(table).risk))
+    close = abs(auc - USEFUL_AUC) < TOO_CLOSE
+    right = close or claim.ship == (auc > USEFUL_AUC)
+    outdone = possible > auc + 0.05
+    weak = outdone and auc < USEFUL_AUC + TOO_CLOSE < possible
+    verdict = "too close to call" if close else "right" if right else "wrong"
+    if weak and right:
+        verdict += " for your model, but a useful model existed"
+    said = (
+        f"The decision was {verdict}. The client needs an AUC of {USEFUL_AUC:.2f}, and your "
+        f"predictions got {auc:.2f}."
+    )
+    if claim.metric == AUC and not right:
+        if claim.holds(USEFUL_AUC):
+            said += " Your interval lay on both sides of that bar, so it could not settle this."
+        elif claim.ship == (claim.high < USEFUL_AUC):
+            said += " It went against your own interval, which should decide it."
     if not table.key.signal:
-        said += " No column bears on the future's outcomes, so no model could have helped."
-    elif possible > auc + 0.05:
-        said += f" A logistic regression on the columns known in time gets {possible:.2f}."
-    return right, said
+        said += " No column bears on the outcome, so no model could have helped."
+    elif outdone:
+        without = f" without {_listed(unsound(table))}" if unsound(table) else ""
+        said += f" A plain logistic regression{without} gets {possible:.2f}."
+    return right, weak, said
+
+
+def _replays(table: Table, model: StandIn, claim: Claim) -> pd.DataFrame:
+    """A model like the student's, and beside it the same one without the unsound columns."""
+    models = {f"without {_listed(model.dropped)}" if model.dropped else claim.metric: model}
+    if kept := tuple(name for name in unsound(table) if name not in model.dropped):
+        repaired = stand_in_for(table, model.forest, unsound(table))
+        models = {f"with {_listed(kept)}": model, f"without {_listed(kept)}": repaired}
+    rows = {
+        way.name + " (sound folds)" * (not way.flaws): [
+            m.estimate(way, claim) for m in models.values()
+        ]
+        for way in model.ways()
+    }
+    rows["the future"] = [each.achieved(claim) for each in models.values()]
+    return pd.DataFrame(rows, index=list(models)).T.rename_axis("scored on")
+
+
+def _listed(columns: tuple[str, ...]) -> str:
+    return " and ".join(map(repr, columns))
 
 
 def _facts(table: Table, claim: Claim, found: Diagnosis) -> dict[str, object]:
     past, key, y = table.past, table.key, table.past[table.target]
+    person, careful = key.person.partition("_")[0], found.stand_in.ways()[0].name
+    hazards = {
+        "people": f"each {person} has many rows, while the future's {person}s are all new",
+        "drift": f"{key.faded!r} stopped mattering in the middle of the year",
+        "rare": f"only {y.sum()} rows are 1, so a claim needs {found.margin:.2f} on each side",
+    }
+    present = "; and ".join(text for trap, text in hazards.items() if trap in key.traps)
+    sound_folds = f"Score on {careful}."
+    if {"people", "drift"} <= key.traps:
+        sound_folds = f"Score on {careful}: you need both at once."
+    elif not {"people", "drift"} & key.traps:
+        sound_folds = f"Score on held-out rows: {careful} are sound here."
     facts: dict[str, object] = {
         "model": found.stand_in.name,
+        "reference": found.stand_in.achieved(claim),
+        "achieved": found.achieved,
         "margin": found.margin,
+        "target": table.target,
         "rows": len(past),
         "columns": table.future.shape[1],
-        "person": key.person.partition("_")[0],
+        "person": person,
         "person_column": key.person,
         "people": past[key.person].nunique(),
         "positives": int(y.sum()),
         "future_positives": int(table.outcomes.sum()),
-        "rate": table.outcomes.mean(),
+        "zeros": 1 - table.outcomes.mean(),
+        "hazards": f": {present}" if present else "",
+        "careful": careful,
+        "sound_folds": sound_folds,
+        "drop_faded": "",
     }
-    if key.late and "late" in found.causes:
-        careful = found.stand_in.ways()[0]
+    if key.late:
         facts |= {
             "late": key.late,
             "late_line": table.words.columns[key.late],
             "late_past": roc_auc(y, past[key.late]),
             "late_future": roc_auc(table.outcomes, table.future[key.late]),
-            "careful": found.stand_in.estimate(careful, claim),
-            "clean": stand_in_for(table, found.stand_in.forest, False).estimate(careful, claim),
         }
     if key.faded:
         column = past[key.faded].fillna(past[key.faded].median())
         third = pd.qcut(past[key.date], 3, labels=False)
         early, late = (roc_auc(y[third == n], column[third == n]) for n in (0, 2))
         early, late = (early, late) if early > 0.5 else (1 - early, 1 - late)
-        facts |= {"faded": key.faded, "faded_early": early, "faded_late": late}
+        facts["fading"] = (
+            f"The column {key.faded!r} alone has an AUC of {early:.2f} in the first third of the "
+            f"year, and {late:.2f} in the last."
+        )
+        if key.faded not in found.stand_in.dropped:
+            facts["drop_faded"] = (
+                "Compare each column's AUC early and late in the year. If one has faded, as "
+                f"{key.faded!r} did, drop it or train on recent months only."
+            )
     return facts

@@ -9,7 +9,7 @@ import pandas as pd
 
 from evalhelpers.coursework.capstone.claims import LEVEL, METRICS, Claim
 from evalhelpers.coursework.capstone.generator import Table
-from evalhelpers.coursework.capstone.replays import StandIn, Way, leaning
+from evalhelpers.coursework.capstone.replays import StandIn, Way, leaning, unsound
 from evalhelpers.inference.intervals import interval
 from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.probability import roc_auc
@@ -17,7 +17,7 @@ from evalhelpers.metrics.probability import roc_auc
 MATERIAL = 0.03  # Two scores that are closer than this are not told apart.
 TOO_NARROW, TOO_WIDE, BEYOND_LUCK = 0.5, 2.5, 1.75  # As multiples of the margin.
 
-stand_in_for = lru_cache(maxsize=4)(StandIn)
+stand_in_for = lru_cache(maxsize=8)(StandIn)
 
 
 @dataclass(frozen=True)
@@ -31,43 +31,59 @@ class Diagnosis:
     suspects: list[Way]
 
 
+def sound_model(table: Table) -> StandIn:
+    return stand_in_for(table, False, unsound(table))
+
+
 def diagnose(table: Table, risk: Floats, claim: Claim) -> Diagnosis:
-    leans = leaning(table, risk)
-    stand_in = stand_in_for(table, not leans.linear, leans.late)
+    leans, key = leaning(table, risk), table.key
+    stand_in = stand_in_for(table, not leans.linear, leans.dropped)
     achieved = claim.score(table.outcomes, risk)
-    margin = _margin(stand_in_for(table, False, False), claim)
-    gap, half_width = (claim.low + claim.high) / 2 - achieved, (claim.high - claim.low) / 2
+    margin = _margin(sound_model(table), claim)
+    gap, half_width = claim.middle - achieved, (claim.high - claim.low) / 2
 
     # What the predictions themselves show comes first, and would mask any other flaw.
-    shown = "late" if leans.late else _broken(table, risk, stand_in)
-    suspects = [] if shown else _suspects(stand_in, claim, gap, margin)
-    if leans.linear and not (shown or suspects) and gap > BEYOND_LUCK * margin:
-        # A line can memorise too, if it is given a column for each person.
-        forest = stand_in_for(table, True, False)
-        suspects = [way for way in _suspects(forest, claim, gap, margin) if "people" in way.flaws]
-        stand_in = forest if suspects else stand_in
+    leaks = key.late and key.late not in leans.dropped
+    shown = "late" if leaks else _broken(table, risk, stand_in)
+    suspects: list[Way] = []
+    # Only a claim that was too high all through is evidence against the student's folds.
+    if not shown and achieved < claim.low and gap > margin:
+        suspects = _suspects(stand_in, claim, gap, margin)
+        if leans.linear and not suspects and gap > BEYOND_LUCK * margin:
+            # A line can memorise too, if it is given a column for each person.
+            forest = stand_in_for(table, True, leans.dropped)
+            suspects = [at for at in _suspects(forest, claim, gap, margin) if "people" in at.flaws]
+            stand_in = forest if suspects else stand_in
+        if _fell_short(stand_in, claim, achieved, margin):
+            shown, suspects = "short", []
 
     causes = [shown] if shown else list(dict.fromkeys(f for way in suspects for f in way.flaws))
+    if leaks and len(key.traps) > 1:
+        causes.append("masked")
     if not causes:
-        if gap < -max(half_width, margin) and "drift" in table.key.traps:
+        if gap < -max(half_width, margin) and key.faded:
             causes.append("cautious")
-        elif not claim.low <= achieved <= claim.high:
+        elif not claim.holds(achieved):
             causes.append("luck" if abs(gap) <= BEYOND_LUCK * margin else "unexplained")
         if half_width < TOO_NARROW * margin and np.ptp(risk) > 0:
             causes.append("narrow")
-    if half_width > TOO_WIDE * margin:
+    if claim.metric == "accuracy":  # The width of a claim in the wrong metric is beside the point.
+        causes = [*(cause for cause in causes if cause != "narrow"), "accuracy"]
+    elif half_width > TOO_WIDE * margin:
         causes.append("wide")
-    if claim.metric == "accuracy" and "rare" in table.key.traps:
-        causes.append("accuracy")
     return Diagnosis(tuple(causes), achieved, margin, stand_in, suspects)
+
+
+def _fell_short(stand_in: StandIn, claim: Claim, achieved: float, margin: float) -> bool:
+    """Whether the claim was a fair one for this table, and the predictions were not up to it."""
+    fair = claim.middle < stand_in.estimate(stand_in.ways()[0], claim) + MATERIAL / 2
+    return fair and achieved < stand_in.achieved(claim) - BEYOND_LUCK * margin
 
 
 def _suspects(stand_in: StandIn, claim: Claim, gap: float, margin: float) -> list[Way]:
     """The flawed ways that overstate the score by about as much as the student did."""
-    if gap <= margin:
-        return []
     # The stand-in meets the same past and future, so it shares most of the student's luck.
-    achieved = claim.score(stand_in.table.outcomes, stand_in.risk)
+    achieved = stand_in.achieved(claim)
     gaps = {way: stand_in.estimate(way, claim) - achieved for way in stand_in.ways()}
     careful, *flawed = gaps
     flawed = [way for way in flawed if gaps[way] > gaps[careful] + MATERIAL]
@@ -89,7 +105,8 @@ def _margin(stand_in: StandIn, claim: Claim) -> float:
     rows, held_out = map(np.concatenate, zip(*stand_in.rounds(stand_in.ways()[0]), strict=True))
     past = _half_width(table, table.past.iloc[rows], stand_in.y[rows], held_out, claim)
     future = _half_width(table, table.future, table.outcomes.to_numpy(), stand_in.risk, claim)
-    return float(np.hypot(past, future))
+    # With few positives the fitted model's own luck counts too, and the intervals leave that out.
+    return float(np.hypot(past, future)) * (1.2 if "rare" in table.key.traps else 1)
 
 
 def _half_width(table: Table, rows: pd.DataFrame, y: Any, risk: Floats, claim: Claim) -> float:
@@ -102,7 +119,9 @@ def _broken(table: Table, risk: Floats, stand_in: StandIn) -> str | None:
     """Whether the predictions themselves went wrong, whatever was claimed for them."""
     if not table.key.signal or np.ptp(risk) == 0:
         return None
-    agreement = pd.Series(risk).corr(pd.Series(stand_in.risk), method="spearman")
+    # Steps from row to row, since any two lists that climb with the date agree a little.
+    steps = pd.DataFrame({"given": risk, "expected": stand_in.risk}).rank().diff()
+    agreement = steps["given"].corr(steps["expected"])
     if agreement < -0.2 and roc_auc(table.outcomes, risk) < 0.5:
         return "reversed"
-    return "scrambled" if abs(agreement) < 0.07 else None
+    return "scrambled" if abs(agreement) < 0.08 else None

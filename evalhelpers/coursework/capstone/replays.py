@@ -31,14 +31,12 @@ ALL_FORWARD = Way("forward folds over the whole year", ("drift",))
 
 
 class StandIn:
-    """A forest or a logistic regression on the table's numbers, with or without the late column."""
+    """A forest or a logistic regression on the table's numbers, but for the `dropped` columns."""
 
-    def __init__(self, table: Table, forest: bool, late: bool) -> None:
-        self.table, self.forest = table, forest
+    def __init__(self, table: Table, forest: bool, dropped: tuple[str, ...]) -> None:
+        self.table, self.forest, self.dropped = table, forest, dropped
         self.name = "random forest" if forest else "logistic regression"
-        features = standardised(table)
-        if table.key.late and not late:
-            features = features.drop(columns=table.key.late)
+        features = standardised(table).drop(columns=list(dropped))
         self._X, self._future = np.split(features.to_numpy(), [len(table.past)])
         self.y = table.past[table.target].to_numpy()
         self.rounds = cache(self._rounds)
@@ -48,18 +46,18 @@ class StandIn:
     def ways(self) -> list[Way]:
         """The careful way, and then each flawed one that this table could punish."""
         traps = self.table.key.traps
-        people = f"new {self.table.key.person.partition('_')[0]}s"
+        person = self.table.key.person.partition("_")[0]
         if {"people", "drift"} <= traps:
             ways = [
-                Way(f"{people} in the last months"),
-                Way("the last months", ("people",)),
-                Way(f"{people}, at any date", ("drift",)),
+                Way(f"new {person}s in the last months"),
+                Way(f"known {person}s in the last months", ("people",)),
+                Way(f"new {person}s at any date", ("drift",)),
                 Way("shuffled folds", ("people", "drift")),
             ]
         elif "drift" in traps:
             ways = [Way("the last months"), ALL_FORWARD, Way("shuffled folds", ("drift",))]
         elif "people" in traps:
-            ways = [Way(people), Way("shuffled folds", ("people",))]
+            ways = [Way(f"new {person}s"), Way("shuffled folds", ("people",))]
         else:
             ways = [Way("shuffled folds")]
         if self._X.shape[1] > 2 * BEST_COLUMNS:
@@ -68,6 +66,9 @@ class StandIn:
 
     def estimate(self, way: Way, claim: Claim) -> float:
         return float(np.mean([claim.score(self.y[rows], risk) for rows, risk in self.rounds(way)]))
+
+    def achieved(self, claim: Claim) -> float:
+        return claim.score(self.table.outcomes, self.risk)
 
     def _rounds(self, way: Way) -> list[Round]:
         X, y = self._X, self.y
@@ -107,11 +108,16 @@ def standardised(table: Table) -> pd.DataFrame:
     return ((features - features.mean()) / features.std()).fillna(0)
 
 
+def unsound(table: Table) -> tuple[str, ...]:
+    """The columns that a sound model leaves out."""
+    return tuple(filter(None, [table.key.late, table.key.faded]))
+
+
 class Leaning(NamedTuple):
-    """Whether the order of a student's risks follows a straight line, and uses the late column."""
+    """Whether the order of a student's risks follows a straight line, and what it leaves out."""
 
     linear: bool
-    late: bool
+    dropped: tuple[str, ...]
 
 
 def leaning(table: Table, risk: Floats) -> Leaning:
@@ -119,13 +125,16 @@ def leaning(table: Table, risk: Floats) -> Leaning:
     X = np.column_stack([features, np.ones(len(risk))])
     ranks = pd.Series(risk).rank().to_numpy()
     if np.ptp(ranks) == 0:
-        return Leaning(linear=True, late=False)
+        return Leaning(linear=True, dropped=unsound(table))
     weights = np.linalg.lstsq(X, ranks)[0]
     left_over = np.std(ranks - X @ weights)
     linear = bool(left_over < 0.35 * ranks.std())
-    if not table.key.late:
-        return Leaning(linear, late=False)
-    # In the future's rows that column is unrelated to all else, so only its use gives it a weight.
-    column = list(features).index(table.key.late)
-    standard_error = left_over / (X[:, column].std() * np.sqrt(len(risk)))
-    return Leaning(linear, late=bool(weights[column] > 5 * standard_error))
+    # In the future's rows these columns are unrelated to all else, so only use gives them a weight.
+    effect = pd.Series(weights[:-1], features.columns) * features.std()
+    late, faded, dropped = table.key.late, table.key.faded, []
+    if late and effect[late] < 5 * left_over / np.sqrt(len(risk)):
+        dropped.append(late)
+    # Trees can use a faded column on the early months alone, which the future would not show.
+    if faded and linear and abs(effect[faded]) < 0.2 * ranks.std():
+        dropped.append(faded)
+    return Leaning(linear, tuple(dropped))
