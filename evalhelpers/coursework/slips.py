@@ -60,13 +60,16 @@ EXPLAINED = {
     "in `labels=` or `C=`.",
     r"Multioutput target data|y_true must hold class labels": "A metric takes the true values "
     "first, and what the model said second.",
+    r"'<' not supported(?=.*str_?').*'(float|NoneType)'": "Text "
+    "cannot be put in order with anything but text. If these are labels, some are missing: `.map` "
+    "and `.get` leave a gap for whatever their dict lacks. Give those a label too.",
     r"'NoneType'": "Something here is `None`. That is what `.append`, `.sort` and `shuffle` give "
     "back, since they work in place, and so does a function with no `return`.",
     r"KeyError: (np.int\d+\()?-?\d|None of \[.*int|\d\] not in index|InvalidIndexError": "In "
     "pandas, square brackets look up a label, as they do in a dict. For rows by position use "
     "`.iloc[...]`, or make an array with `.to_numpy()`.",
-    r"KeyError": "Nothing here has that name. The trials bring their own data, which need not have "
-    "the lesson's columns.",
+    r"KeyError": "That dict or table has no entry of this name. The trials bring their own data: "
+    "the columns need not be the lesson's, and a label or group may be in one array only.",
     r"identically-labeled": "pandas pairs values by their row labels, and these differ. Compare "
     "by position with `.to_numpy()`.",
     r"'numpy.ndarray' object has no attribute": "That is a NumPy array, which lacks the methods "
@@ -84,7 +87,8 @@ EXPLAINED = {
     "things that must pair up row by row differ in size. Print the `.shape` of each.",
     r"too many indices|AxisError": "That array has fewer dimensions than this line expects. Print "
     "its `.shape`.",
-    r"out of (bounds|range)": "Positions start at 0, so the last is one less than the length.",
+    r"out.of.(bounds|range)": "That position is past the end. Either it was meant for a longer "
+    "array, of which this one holds only some rows, or it is one too high: positions start at 0.",
     r"values to unpack|cannot unpack": "The names left of `=` or `in` must be as many as the "
     "values on the right.",
     r"ufunc .*dtype\('<U|'(numpy.)?str_?' and|and '(numpy.)?str_?'": "That is arithmetic on text. "
