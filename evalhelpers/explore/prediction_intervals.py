@@ -13,7 +13,7 @@ from evalhelpers.plots.style import BLUE, INK, RED, dress, note
 from evalhelpers.splitting.splits import split
 
 CALIBRATION_ROWS, SHOWN = 2_000, 300
-QUARTERS = ("cheapest", "second", "third", "dearest")
+QUARTERS = ("cheapest", "second", "third", "most expensive")
 
 
 def ranges() -> Explorer:
@@ -44,7 +44,7 @@ def ranges() -> Explorer:
             f"{margin.capitalize()} margin: {numbers['coverage']:.0%} covered, "
             f"with a mean width of {numbers['width']:,.0f} thousand",
             f"The level is {level:.0%}. The ranges hold {shares['cheapest']:.0%} of the cheapest "
-            f"quarter of the houses, and {shares['dearest']:.0%} of the dearest.",
+            f"quarter of the houses, and {shares['most expensive']:.0%} of the most expensive.",
             widths=[3, 2],
         )
         dress(left, "predicted price ($1,000s)", "actual price ($1,000s)", "a cross is not covered")
@@ -60,7 +60,7 @@ def ranges() -> Explorer:
         for row, share in enumerate(shares.values()):  # Inside, clear of the promised line.
             note(right, 0.03, row, f"{share:.0%}", colour="white", va="center", weight="bold")
         right.set(xlim=(0, 1.35), xticks=[0, 0.5, 1])
-        marks.name_rows(right, QUARTERS)
+        marks.name_rows(right, [name.replace(" ", "\n") for name in QUARTERS])
         marks.reference(right, f"promised: {level:.0%}", level)
         return Frame(picture, numbers | shares)
 

@@ -1,17 +1,20 @@
 """Lesson 16's findings, with other seeds and with a random tenth of the hours left out."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import mean_absolute_error
-from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
+from sklearn.model_selection import StratifiedGroupKFold, TimeSeriesSplit, cross_val_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import evalhelpers as eh
 
 SEEDS = range(100, 108)
 FEATURES = ["hour", "workingday", "temperature", "humidity"]
+SOUND = ["dated", "windowed", "rescaled"]
 MAE = "neg_mean_absolute_error"
 
 
@@ -27,9 +30,13 @@ def seed(request):
     return request.param
 
 
+def thinned(hours, seed):
+    return hours.sample(frac=0.9, random_state=seed).sort_values("time")
+
+
 @pytest.fixture
 def hours(every_hour, seed):
-    return every_hour.sample(frac=0.9, random_state=seed).sort_values("time")
+    return thinned(every_hour, seed)
 
 
 def years(hours):
@@ -40,9 +47,9 @@ def tree(seed):
     return DecisionTreeRegressor(max_depth=12, min_samples_leaf=5, random_state=seed)
 
 
-def fitted(rows, seed):
-    model = tree(seed).fit(rows[FEATURES].to_numpy(), rows.bikers)
-    return lambda future: model.predict(future[FEATURES].to_numpy())
+def fitted(rows, seed, features=FEATURES):
+    model = tree(seed).fit(rows[features].to_numpy(), rows.bikers)
+    return lambda future: model.predict(future[features].to_numpy())
 
 
 def lookup(rows, keys=("workingday", "hour"), usual="median"):
@@ -100,7 +107,7 @@ def test_rarer_spam_lowers_precision_and_leaves_recall():
 def test_the_inputs_show_a_summer_and_a_sensor_but_not_the_growth(hours, seed):
     def auc(rows, is_new):
         domain = DecisionTreeClassifier(max_depth=5, random_state=seed)
-        folds = GroupKFold(3, shuffle=True, random_state=seed)
+        folds = StratifiedGroupKFold(3, shuffle=True, random_state=seed)
         return cross_val_score(
             domain, rows[FEATURES], is_new, groups=rows.week, cv=folds, scoring="roc_auc"
         ).mean()
@@ -110,35 +117,65 @@ def test_the_inputs_show_a_summer_and_a_sensor_but_not_the_growth(hours, seed):
     assert auc(hours, is_new) == pytest.approx(0.5, abs=0.08)
     assert auc(old, old.time.dt.month.between(6, 8)) > 0.85
     assert auc(hours.assign(humidity=hours.humidity * np.where(is_new, 100, 1)), is_new) > 0.99
+    monthly = [auc(rows, rows.week >= 0) for _, rows in hours.groupby(hours.time.dt.month)]
+    assert 0.62 < max(monthly) < 0.85
+    assert min(monthly) < 0.5
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
-def test_recent_rows_beat_more_rows_and_no_tree_clearly_beats_the_table(hours, seed):
+@pytest.fixture(scope="module", params=SEEDS[:4])
+def replay(request, every_hour):
+    """The hours, and each routine's forecasts of 2012."""
+    seed = request.param
+    hours = thinned(every_hour, seed)
     old, new = years(hours)
-    frozen = fitted(old, seed)
+    frozen, retrained = fitted(old, seed), partial(fitted, seed=seed)
 
     def rescaled(past):
         return lambda future: frozen(future) * past.bikers.sum() / frozen(past).sum()
 
-    table, best = backtest(hours, lookup, window=4), backtest(hours, rescaled, window=4)
+    return hours, {
+        "frozen": frozen(new),
+        "everything": backtest(hours, retrained),
+        "dated": backtest(hours, partial(retrained, features=[*FEATURES, "week"])),
+        "windowed": backtest(hours, retrained, window=8),
+        "rescaled": backtest(hours, rescaled, window=4),
+        "table": backtest(hours, lookup, window=4),
+    }
+
+
+def test_recent_rows_must_count_for_more_and_no_tree_clearly_beats_the_table(replay):
+    hours, guesses = replay
+    _, new = years(hours)
+    mae = {name: error(new, guess) for name, guess in guesses.items()}
     season = error(new, backtest(hours, lambda past: lookup(past, ("weekday", "hour"), "last")))
-    everything = error(new, backtest(hours, lambda past: fitted(past, seed)))
-    windowed = error(new, backtest(hours, lambda past: fitted(past, seed), window=8))
-    assert error(new, frozen(new)) > everything > season > windowed + 5
-    assert [windowed, error(new, best)] == pytest.approx([error(new, table)] * 2, abs=3)
-    gap = eh.compare(eh.mae, new.bikers, best, table, time=new.time, seed=seed)
+    assert mae["frozen"] > mae["everything"] > season > mae["windowed"] + 5
+    assert [mae[name] for name in SOUND] == pytest.approx([mae["table"]] * 3, abs=3)
+    gap = eh.compare(eh.mae, new.bikers, guesses["rescaled"], guesses["table"], time=new.time)
     assert gap.low < 0 < gap.high
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
-def test_the_alarm_rings_in_the_first_quarter_and_stays_on(hours, seed):
-    old, new = years(hours)
-    late = old[old.week >= -26]
-    rehearsal = backtest(hours, lambda past: fitted(past, seed), weeks=range(-26, 0))
-    limit = (late.bikers - rehearsal).abs().groupby(late.week).mean().max()
-    above = (new.bikers - fitted(old, seed)(new)).abs().groupby(new.week).mean().to_numpy() > limit
-    assert 4 <= 1 + np.argmax(above[1:] & above[:-1]) <= 11
-    assert above[11:51].all()
+def weekly_error(rows, guess):
+    return (rows.bikers - guess).abs().groupby(rows.week).mean().to_numpy()
+
+
+def ratios(rows, guess, table):
+    """One for each run of eight weeks."""
+    ours, theirs = (np.convolve(weekly_error(rows, x), np.ones(8), "valid") for x in (guess, table))
+    return ours / theirs
+
+
+def test_the_ratio_rings_for_stale_trees_alone_and_a_limit_in_bicycles_for_all(replay):
+    hours, guesses = replay
+    (_, new), late = years(hours), hours[hours.week.between(-26, -1)]
+    rehearsal = backtest(hours, partial(fitted, seed=0), window=8, weeks=range(-26, 0))
+    table = backtest(hours, lookup, window=4, weeks=range(-26, 0))
+    assert ratios(late, rehearsal, table).max() < 1.15
+    watched = {name: ratios(new, guess, guesses["table"]) for name, guess in guesses.items()}
+    assert watched["frozen"].min() > 1.3
+    assert np.mean(watched["everything"] > 1.25) > 0.8
+    for name in SOUND:
+        assert watched[name].max() < 1.2
+        assert weekly_error(new, guesses[name]).max() > weekly_error(late, rehearsal).max()
 
 
 def test_the_default_rounds_of_time_series_split_give_a_higher_error(hours, seed):

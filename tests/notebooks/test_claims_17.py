@@ -24,7 +24,7 @@ def lesson():
     """The names that the lesson's cells define."""
     names = {}
     for cell in CELLS:
-        shows = cell.source.startswith("eh.") or "exercise" in cell.metadata
+        shows = cell.source.startswith(("eh.", "picture")) or "exercise" in cell.metadata
         if cell.cell_type == "code" and not shows:
             exec(cell.source, names)
     return SimpleNamespace(**names)
@@ -39,6 +39,7 @@ def mapie_ranges(lesson, rows=2000, **options):
 
 def test_the_fixed_and_scaled_ranges_are_mapies(lesson):
     np.testing.assert_allclose(mapie_ranges(lesson), [lesson.low, lesson.high])
+    assert lesson.low.min() < 0 < lesson.check.y_true.min()  # So raising an end to 0 loses none.
     scaled = mapie_ranges(lesson, conformity_score=GammaConformityScore(sym=True))
     shares = [1 - lesson.share, 1 + lesson.share]
     np.testing.assert_allclose(scaled, np.outer(shares, lesson.check.y_pred))
@@ -138,13 +139,13 @@ def check_the_houses(lesson, seed):
     assert fixed[3] < 0.75
     assert np.ptp(scaled) < np.ptp(fixed) / 2
     own = lesson.conformal_limit(errors[known][predicted[known] >= lesson.cuts[-1]], 0.9)
-    dear = errors[new][predicted[new] >= lesson.cuts[-1]]
-    return [*covered, np.mean(dear <= own)], scaled_width < width
+    top = errors[new][predicted[new] >= lesson.cuts[-1]]
+    return [*covered, np.mean(top <= own)], scaled_width < width
 
 
 def test_the_houses_tell_the_same_story_on_other_splits(lesson):
     covered, narrower = zip(*(check_the_houses(lesson, seed) for seed in SEEDS), strict=True)
-    # Fixed, scaled, the baseline, and the dearest quarter with a margin of its own.
+    # Fixed, scaled, the baseline, and the most expensive quarter with a margin of its own.
     assert np.mean(covered, axis=0) == pytest.approx([0.9] * 4, abs=0.008)
     assert np.mean(narrower) >= 0.9
 

@@ -62,6 +62,11 @@ REPEAT_THE_SEASON = Function(
             "That is one whole season, however many days were asked for.",
         ),
         Mistake(
+            "multiplies the season",
+            lambda history, season, steps: history[-season:] * steps,
+            "`*` repeats a list, but it multiplies the values of an array.",
+        ),
+        Mistake(
             "stops after one season",
             lambda history, season, steps: history[-season:][:steps],
             "Your forecast stops after one season. Later days need a forecast too, and nothing "
@@ -166,10 +171,10 @@ WHEN_THE_ALARM_RINGS = Function(
     name="when-the-alarm-rings",
     title="when the alarm rings",
     section="What to monitor",
-    question="The array `errors` has the MAE of week 0, week 1 and so on. The alarm rings as soon "
-    "as two weeks in a row are known to be above `limit`. But the true values come late: week "
-    "`w` can be scored only in week `w + delay`. Return the week in which the alarm first rings, "
-    "or -1 if these errors never set it off.",
+    question="The array `errors` has the MAE of week 0, week 1 and so on. To let one storm pass, "
+    "an alarm rings once two weeks in a row are known to be above `limit`. But week `w` can be "
+    "scored only in week `w + delay`. Return the week in which the alarm first rings, even if "
+    "that is after the array ends, or -1 if it never does.",
     reference=alarm_week,
     cases=_weekly_errors,
     mistakes=[
@@ -197,6 +202,12 @@ WHEN_THE_ALARM_RINGS = Function(
             "rings at the limit itself",
             lambda errors, limit, delay: alarm_week(errors, limit - 0.5, delay),
             "An error that equals the limit is not above it.",
+        ),
+        Mistake(
+            "stops when the array ends",
+            lambda errors, limit, delay: alarm_week(errors[: len(errors) - delay], limit, delay),
+            "You stop at the last week of `errors`. The latest weeks are scored after that, and "
+            "can still set off the alarm.",
         ),
         Mistake(
             "adds the delay when there is no alarm",
@@ -227,7 +238,7 @@ def _chains() -> Iterator[tuple[Any, pd.DataFrame, Any, int]]:
         day = np.repeat(np.arange(days), shops)
         price = random.uniform(2, 9, len(day)).round(2)
         sales = (80 - 5 * price + 2 * day + random.normal(0, 3, len(day))).round()
-        yield LinearRegression(), pd.DataFrame({"price": price}), sales, shops
+        yield LinearRegression(), pd.DataFrame({"price": price}), pd.Series(sales), shops
 
 
 def _with_sizes(model: Any, X: Any, y: Any, test: int | None, train: int | None) -> Any:
@@ -241,10 +252,10 @@ BACKTEST_IN_SCIKIT_LEARN = Function(
     name="backtest-in-scikit-learn",
     title="a chain of shops",
     section="In scikit-learn",
-    question="`X` and `y` are in order of date, and each day has one row for each of a number of "
-    "`shops`. Once a week, `model` is retrained on the latest 14 days and forecasts the next 7. "
-    "With scikit-learn and no `eh`, backtest that on the last three weeks, and return the mean "
-    "MAE.",
+    question="The DataFrame `X` and the Series `y` are in order of date. `shops` is the number of "
+    "shops, and each has one row a day. Once a week, `model` is retrained on the latest 14 days "
+    "and forecasts the next 7. With scikit-learn and no `eh`, backtest that on the last three "
+    "weeks, and return the mean MAE.",
     reference=weekly_mae,
     cases=_chains,
     uses_eh=False,

@@ -17,7 +17,7 @@ def _margin_of_eleven() -> Any:
 MARGIN_BY_HAND = Value(
     name="margin-by-hand",
     title="a margin by hand",
-    section="Why it works",
+    section="Split conformal prediction",
     question="A model predicts delivery times. On eleven calibration rows, its residuals in "
     "minutes are 4, −31, 12, −7, 58, −2, 19, −44, 9, −15 and 26. What is the conformal margin for "
     "a level of 80%?",
@@ -40,6 +40,11 @@ MARGIN_BY_HAND = Value(
             lambda: np.sort(RESIDUALS)[9],
             "You sorted the residuals with their signs. A range can be wrong on either side, so "
             "only their sizes matter.",
+        ),
+        Mistake(
+            "gives the margin a sign",
+            lambda: -_margin_of_eleven(),
+            "That is the right residual, but a margin is a distance, so it has no sign.",
         ),
         Mistake(
             "takes the mean error for a margin",
@@ -103,6 +108,11 @@ def _in_each_group(margin: Any) -> Any:
     return lambda errors, group, new, level: [margin(errors[group == name], level) for name in new]
 
 
+def _from_known_groups(errors: Any, group: Any, new_group: Any, level: Any) -> Any:
+    margins = {name: _margin(errors[group == name], level) for name in group}
+    return [margins[name] for name in new_group]
+
+
 MARGIN_FOR_EACH_GROUP = Function(
     name="margin-for-each-group",
     title="a promise to each town",
@@ -110,7 +120,7 @@ MARGIN_FOR_EACH_GROUP = Function(
     question="The agent wants the promise to hold in every town. The arrays `errors` and `group` "
     "give each calibration house's absolute error and its town, and `new_group` has the towns of "
     "some new houses. Return a margin for each new house, or `np.inf` where its town has too few "
-    "calibration rows for the `level`. You may call `conformal_limit`.",
+    "calibration rows for the `level`, or none. You may call `conformal_limit`.",
     reference=group_margins,
     cases=_towns,
     mistakes=[
@@ -139,6 +149,11 @@ MARGIN_FOR_EACH_GROUP = Function(
             "takes the rank for a position",
             _in_each_group(lambda own, level: _at_rank(own, np.ceil(level * (len(own) + 1)) + 1)),
             "Each margin is one place too high. A rank counts from 1, and a position from 0.",
+        ),
+        Mistake(
+            "forgets a group with no rows",
+            _from_known_groups,
+            "One new house is in a town that has no calibration rows. It needs a margin too.",
         ),
         Mistake(
             "promises more than the rows allow",
@@ -185,7 +200,7 @@ SETS_OF_CLASSES = Function(
     question="`p_cal` and `p_new` hold the probabilities of calibration rows and of new rows, with "
     "a column for each of the classes 0, 1, 2 and so on. `y_cal` has the calibration labels, and "
     "there are enough for the `level`. Return an array shaped like `p_new`, which is `True` where "
-    "a class is in a row's set.",
+    "a class is in a row's set. You may call `conformal_limit`.",
     reference=class_sets,
     cases=_probabilities,
     mistakes=[
@@ -209,12 +224,12 @@ SETS_OF_CLASSES = Function(
         Mistake(
             "keeps the unlikely classes",
             lambda p, y, new, level: 1 - new >= _limit(p, y, level),
-            "You keep the classes with high scores, and a high score means a bad fit.",
+            "You keep the classes with high nonconformity scores, which are those that fit worst.",
         ),
         Mistake(
             "leaves out a class at the limit",
             lambda p, y, new, level: 1 - new < _limit(p, y, level),
-            "A class whose score is exactly the limit belongs in the set.",
+            "A class that is exactly at the limit belongs in the set.",
         ),
         Mistake(
             "takes a plain percentile",
@@ -230,12 +245,13 @@ SETS_OF_CLASSES = Function(
         ),
     ],
     hints=(
-        "A calibration row has one score, for its true class. A new row has one for each class.",
+        "A calibration row has one nonconformity score, for its true class. A new row has one for "
+        "each class.",
         "`p_cal[np.arange(len(y_cal)), y_cal]` picks the probability of each true class. Find the "
         "limit of 1 minus those, and compare `1 - p_new` with it.",
     ),
-    why="The true class is in the set just when its score is within the limit, and the limit was "
-    "chosen to make that happen often enough.",
+    why="The true class is in the set just when its nonconformity score is within the limit, and "
+    "the limit was chosen to make that happen often enough.",
 )
 
 
