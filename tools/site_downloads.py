@@ -26,7 +26,7 @@ REPOSITORY = re.compile(
 PARAGRAPH = re.compile(r"(?=\S)(?:```.*?```|[^\n]|\n(?!\n))+", re.DOTALL)
 # Words which show that a paragraph tells its reader to do something in Jupyter.
 JUPYTER_ONLY = re.compile(
-    r"(Shift|Ctrl)\+|\*\w+ →|\?\?`|ModuleNotFoundError|\bin a (new )?cell\b|End a cell"
+    r"(Shift|Ctrl)\+|\*\w+ →|\?\?`|ModuleNotFoundError|\bin a (new )?cell\b|End a cell|replace each"
     r"|\b([Rr]e-?run|[Rr]un|[Cc]hange|[Ee]dit|[Aa]dd) (the|this|that|its|a)( \w+)? cells?\b"
 )
 

@@ -116,6 +116,9 @@ def _point_to_the_notebook(notebook: Any, lesson: Path, out: Path) -> None:
     for cell in prose:
         if "exercise" not in cell.metadata:
             cell.source = set_apart_jupyter_steps(cell.source, lesson)
+    for cell in notebook.cells:
+        if "Not tried yet" in str(cell.get("outputs")):  # A blank that only Jupyter can check.
+            cell.outputs = []
     title, _, rest = prose[0].source.partition("\n")
     prose[0].source = f"{title}\n\n{ways_on(lesson, out, repository_address())}\n\n{rest}"
 

@@ -38,6 +38,10 @@ def check(name: str, answer: Any = ...) -> Feedback:
 
 def hint(name: str) -> Note:
     """A nudge. Ask again for a stronger one."""
+    from evalhelpers.coursework.capstone import briefs  # It imports this module.
+
+    if str(name).strip().lower() in briefs.BRIEFS:
+        return briefs.brief(name).hint()
     _, exercise = find(name)
     _hints_given[exercise.name] += 1
     if _hints_given[exercise.name] == 1:

@@ -216,6 +216,10 @@ def test_a_students_own_claims_are_in_the_progress_and_the_brief(tmp_path):
     assert re.match("You have already seen .*attempt=3", repr(eh.brief("lender")))
 
 
+def test_a_briefs_hint_is_found_as_an_exercises_is():
+    assert eh.hint("Lender") == eh.brief("lender").hint()
+
+
 def test_the_hints_code_gives_an_interval_that_holds():
     job, key = eh.brief("shop"), table_for("shop", 1).key
     X = job.past.drop(columns=[job.target, key.late, key.faded]).select_dtypes("number")

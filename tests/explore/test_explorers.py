@@ -57,7 +57,7 @@ def test_a_frame_in_reused_axes_is_the_one_that_matplotlib_draws_afresh(name):
         assert alt == fresh.alt
 
 
-@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+@pytest.mark.parametrize("lesson", lessons()[:-1], ids=lambda path: path.stem)  # Not the capstone.
 def test_a_converted_lesson_has_its_live_figure_as_a_picture(lesson):
     page, _ = HTMLExporter().from_notebook_node(nbformat.read(lesson, as_version=4))
     assert re.search(r'<eh-live data-name="\w+"><img alt="[^"]{40,}"', page)
