@@ -12,7 +12,7 @@ from evalhelpers.plots.picture import Picture, panels
 from evalhelpers.plots.style import BLUE, GREY, INK, RED, ROLE_COLOURS, dress, note
 
 HELD = "the interval held"
-LOOKS = list(zip(cycle([RED, *ROLE_COLOURS.values(), INK]), "Xs^DvP*<>"))
+LOOKS = list(zip(cycle([RED, *ROLE_COLOURS.values(), INK]), "Xs^DvP*<>phd"))
 LARGE = 17
 
 

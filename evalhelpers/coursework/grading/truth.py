@@ -36,6 +36,7 @@ MISTAKES = {
     "cautious": "claims too little",
     "reversed": "garbled predictions",
     "scrambled": "garbled predictions",
+    "short": "weak predictions",
     "luck": "bad luck",
 }
 
@@ -141,10 +142,12 @@ class Truth:
         return Judged(share, "mistake", "\n".join(said), mistake, claim, leak)
 
     def _leak(self, risk: Any) -> str:
+        if (late := self.roles["late"]) in leaning(self._table, risk).dropped:
+            return ""
         return (
-            f"Target leakage: the predictions rise with `{self.roles['late']}`, which is only "
-            "complete after the outcome."
-        ) * leaning(self._table, risk).late
+            f"Target leakage: the predictions rise with `{late}`, which is only complete after "
+            "the outcome."
+        )
 
     def _risk(self, answers: Mapping[str, Any]) -> Any:
         """As ranks, which is all that an AUC sees."""

@@ -18,7 +18,7 @@ TRAPS = ("drift", "people", "late")
 ROLES = ("date", "person", "signal", "faded", "late")
 PAST, FUTURE = 3000, 1500
 # The signal differs from student to student, or one interval could be passed round the class.
-STRENGTHS = (0.5, 3.3)
+STRENGTHS = (0.4, 3.0)
 RECENT = "2024-08-01"  # By then the drift is over.
 MOST_BAD_LUCK = 0.015
 
