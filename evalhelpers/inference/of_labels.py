@@ -10,6 +10,7 @@ import numpy as np
 
 from evalhelpers.inference.estimate import ClosedForm, Request, Uncertainty
 from evalhelpers.inference.formulas import critical, mcnemar, wilson
+from evalhelpers.inference.units import Units
 from evalhelpers.inputs.vectors import Array, Floats
 from evalhelpers.metrics.counts import ClassCounts
 
@@ -122,6 +123,13 @@ class CountFormula(ClosedForm):
 
     def grain(self) -> float:
         return math.sqrt(self._imagined_moment(2))
+
+    def paired_variance(self, other: Self, units: Units) -> tuple[float, float]:
+        """In a tiny class the rows' effects do not simply add up, and the rest does not cancel."""
+        variance, freedom = super().paired_variance(other, units)
+        sizes = self.counted.actual[self.counted.actual > 0]
+        tiny = np.mean((sizes < SMALL_CLASS) / sizes) if len(sizes) > 2 else 0
+        return variance * (1 + float(tiny)), freedom
 
     def interval(self, request: Request) -> Uncertainty:
         """Wilson's interval on as many rows as would give a share this variance, then widened."""
