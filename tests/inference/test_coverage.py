@@ -41,7 +41,7 @@ def test_macro_f1_on_three_rows_of_each_class_seldom_tells_equal_models_apart():
     cell = Cell(
         "50 classes of 3, accuracy 0.6", partial(coverage.many_classes, 50, 0.6, 1), 150, "quotas"
     )
-    assert simulate(partial(eh.f1, average="macro"), cell, 300).false_alarms < 0.075
+    assert simulate(partial(eh.f1, average="macro"), cell, 500).false_alarms < 0.075
 
 
 def test_macro_precision_on_three_rows_of_each_class():
