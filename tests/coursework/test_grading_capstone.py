@@ -286,7 +286,11 @@ def test_where_code_and_record_disagree_the_code_is_run_or_the_mark_waits(course
     leaky = re.sub(r"drop\(.*", "drop([])", sound[0])
     memo = 'memo = f"Final, on {len(past)} rows."'
     upload("000.ipynb", saved(0, leaky, **{"answer-1": sound[0], "answer-3": memo}))
-    upload("001.ipynb", saved(1, **{"answer-1": f"import not_installed\n{sound[1]}"}))
+    upload(
+        "001.ipynb",
+        saved(1, **{"answer-1": "import not_installed\npredictions = not_installed.fit()"}),
+    )
+    upload("006.ipynb", saved(6, **{"answer-1": f'past["no such column"]\n{sound[6]}'}))
     upload("002.ipynb", saved(2, f"future = future.sample(frac=1)\n{sound[2]}"))
     upload("003.ipynb", saved(6))
     upload("004.ipynb", run_at_home(course.notebook("004", {"extra": UNSEEDED}, **KEY))[0])
@@ -294,8 +298,9 @@ def test_where_code_and_record_disagree_the_code_is_run_or_the_mark_waits(course
     assert course.run("grade export --timeout 120") == 0
     results = {each.student: each for each in CourseFolder(course.root).results()}
     assert results["000"].marks[2]["answer"] == "Final, on 3000 rows."
-    assert min(results[each].total for each in ("000", "001", "002", "004")) > 13.5
+    assert min(results[each].total for each in ("000", "001", "002", "004", "006")) > 13.5
     for id_, doubt in {
+        "000": "from the top earns 4 + 10. Either may be meant",
         "001": "may be out of date",
         "002": "were sorted",
         "003": "another student's table",
@@ -303,13 +308,13 @@ def test_where_code_and_record_disagree_the_code_is_run_or_the_mark_waits(course
         "005": "refuses it",
     }.items():
         assert doubt in results[id_].marks[1]["doubt"]
-    memos = [f"00{n},capstone,memo,6," for n in range(6)]
+    memos = [f"00{n},capstone,memo,6," for n in range(7)]
     course.decide(*memos)
-    assert course.totals() == ["20", *[""] * 6]
+    assert course.totals() == [*[""] * 6, "20"]
     assert "has changed or was not run" in course.read("feedback/feedback_000.html")
     assert "1 of 1 intervals held" in course.read("class.html")
     course.decide(*memos, "001,capstone,1,4,", "001,capstone,2,10,", "005,capstone,interval,3,")
-    assert course.totals() == ["20", "20", "", "", "", "13", ""]
+    assert course.totals() == ["", "20", "", "", "", "13", "20"]
 
 
 def test_recorded_answers_need_no_run_no_library_and_no_generator(course, monkeypatch):

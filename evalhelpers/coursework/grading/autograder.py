@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -24,6 +24,7 @@ MOST_RESTARTS = 10
 MOST_FAILURES_LISTED = 6
 # The student's cells together may take this many times the limit for one statement.
 WHOLE_NOTEBOOK = 10
+SAME_POINTS = 0.25  # A model without a seed moves a mark by about this much.
 # What the hand-out's own cells call is out of the kernel's sight.
 NO_CHECKS = '\nhandout = __import__("types").SimpleNamespace(question=str, check=str)'
 # So that a model with no seed of its own gets the same mark at each regrade.
@@ -42,6 +43,10 @@ SORTED = (
 )
 BROKEN_RUN = "`{}` comes from a run in which some code failed."
 OLDER_RECORD = "The run did not give `{}` cleanly, so this is its record, which may be out of date."
+DISAGREE = (
+    "The answers that the checks recorded earn {} points, and a run of every cell from the top "
+    "earns {}. Either may be meant, and the run's are shown."
+)
 ELSEWHERE = "No text could be read from `{}`. These words were found elsewhere in the notebook."
 
 
@@ -49,7 +54,8 @@ class Autograder:
     """A statement that fails is passed over. If it ends the kernel, the rest run in a new one.
 
     Where a paper's answers are recorded, the notebook is run only for those that are neither typed
-    out nor recorded from the code as it stands. So all of them come from that code.
+    out nor recorded from the code as it stands. If the run and an older record disagree, the
+    instructor decides.
     """
 
     def __init__(
@@ -166,7 +172,7 @@ class Autograder:
 
     def marked(self) -> UploadResult:
         """After `run`. This part runs none of the student's code."""
-        self._doubt_a_broken_run()
+        self._weigh_run_against_records()
         marks = [self._mark(number, each) for number, each in enumerate(self._problems, 1)]
         self._add_doubts(marks)
         notes = [self._failure(number) for number in sorted(self._failures)]
@@ -178,19 +184,35 @@ class Autograder:
         notes = list(dict.fromkeys(notes + self._notes))
         return self._result._replace(marks=marks, notes=notes, missing=missing)
 
-    def _doubt_a_broken_run(self) -> None:
-        """With a statement passed over, a name may hold what an earlier try left in it."""
+    def _weigh_run_against_records(self) -> None:
+        """A run may include a try that the student gave up, and a record may predate a change."""
         broken = bool(self._failures) or self._last < len(self._cells)
+        scored = [each.variable for each in self._problems if isinstance(each.exercise, Scored)]
+        records: dict[str, Outcome] = {}
         for name, older in self._unsaved.items():
             answer = self._answers[name]
-            if (
-                broken
-                or not isinstance(answer, Outcome)
-                or answer.error
-                or (answer.blank and older)
-            ):
+            failed = not isinstance(answer, Outcome) or answer.error or (answer.blank and older)
+            if failed or (broken and not older):
                 self._answers[name] = older or answer
                 self._doubts[name].append((OLDER_RECORD if older else BROKEN_RUN).format(name))
+            elif older and name in scored:
+                records[name] = older
+        if records:
+            recorded, run = self._points(self._answers | records), self._points(self._answers)
+            if abs(sum(recorded) - sum(run)) <= SAME_POINTS:
+                self._answers |= records  # They are what the student saw.
+            else:
+                sums = (" + ".join(f"{each:.3g}" for each in at) for at in (recorded, run))
+                self._doubts[next(iter(records))].append(DISAGREE.format(*sums))
+
+    def _points(self, answers: Mapping[str, Outcome | Trials | str]) -> list[float]:
+        values = {name: at.value for name, at in answers.items() if isinstance(at, Outcome)}
+        return [
+            Marker(problem, self._edition, values).mark(answer)["points"]
+            for problem in self._problems
+            if isinstance(problem.exercise, Scored)
+            and isinstance(answer := answers[problem.variable], Outcome)
+        ]
 
     def _add_doubts(self, marks: list[Mark]) -> None:
         scored: list[str] = []
