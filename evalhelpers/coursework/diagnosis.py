@@ -18,6 +18,7 @@ from evalhelpers.coursework.answers import (
     written,
 )
 from evalhelpers.coursework.exercise import (
+    PACKAGES,
     Choice,
     Exercise,
     Function,
@@ -206,7 +207,7 @@ def _function(exercise: Function, answer: Any, reread: str) -> Feedback:
     if all(run.returned is Ellipsis for run in yours):
         return _blank(exercise)
     if shortcuts := called - trials.allowed:
-        package = exercise.ruled_out[min(shortcuts).partition(".")[0]]
+        package = PACKAGES[min(shortcuts).partition(".")[0]]
         return Feedback(
             "wrong",
             f"Your function calls {package}. That is a good way to check yourself, but this "

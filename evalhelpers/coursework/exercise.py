@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any, ClassVar, NamedTuple
 
+# Those that an exercise may rule out or ask for, and what a student calls them.
+PACKAGES = {"evalhelpers": "`eh`", "sklearn": "scikit-learn"}
+
 
 class Mistake(NamedTuple):
     """A known way to go wrong: a short name, a small wrong implementation, and what to say.
@@ -74,12 +77,12 @@ class Function(Exercise):
     uses_eh: bool = True
 
     @property
-    def ruled_out(self) -> dict[str, str]:
-        """The packages that an answer must do without, and what a student calls them."""
+    def ruled_out(self) -> list[str]:
+        """The packages that an answer must do without."""
         if self.uses_eh:
-            return {}
+            return []
         by_hand = re.search(r"(?i)\b(only|using|use) NumPy", self.question)
-        return {"evalhelpers": "`eh`"} | ({"sklearn": "scikit-learn"} if by_hand else {})
+        return ["evalhelpers", "sklearn"] if by_hand else ["evalhelpers"]
 
     def _header(self) -> str:
         arguments = ", ".join(inspect.signature(self.reference).parameters)

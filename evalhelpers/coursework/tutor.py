@@ -10,6 +10,7 @@ import pandas as pd
 
 from evalhelpers.coursework.bank import find, units
 from evalhelpers.coursework.capstone.claims import WORKED, kept_claims
+from evalhelpers.coursework.capstone.generator import clients
 from evalhelpers.coursework.diagnosis import diagnose
 from evalhelpers.coursework.exercise import Unit
 from evalhelpers.coursework.feedback import Feedback, Note
@@ -38,10 +39,11 @@ def check(name: str, answer: Any = ...) -> Feedback:
 
 def hint(name: str) -> Note:
     """A nudge. Ask again for a stronger one."""
-    from evalhelpers.coursework.capstone import briefs  # It imports this module.
+    if str(name).strip().lower() in clients():
+        # Only now, since it loads scikit-learn's forests, and imports this module.
+        from evalhelpers.coursework.capstone.briefs import brief
 
-    if str(name).strip().lower() in briefs.BRIEFS:
-        return briefs.brief(name).hint()
+        return brief(name).hint()
     _, exercise = find(name)
     _hints_given[exercise.name] += 1
     if _hints_given[exercise.name] == 1:

@@ -60,13 +60,17 @@ class CountFormula(ClosedForm):
         return self.formula(ClassCounts(classes, actual, predicted, correct, positive))
 
     @cached_property
+    def _smoothed_score(self) -> float:
+        return self._score(self._smoothed)
+
+    @cached_property
     def _effects(self) -> tuple[Floats, Floats, Floats]:
         """The influence of a hit in each class, and of a miss out of it and into it.
 
         Each is found by taking part of such a row away. A slope would understate the variance of a
         small class, and a whole row (the jackknife) would overstate it.
         """
-        tally, base = self._smoothed, self._score(self._smoothed)
+        tally, base = self._smoothed, self._smoothed_score
 
         def effect(actual: int, predicted: int, *, hit: bool = False) -> float:
             step = min(self._step, tally[0, actual] / 2, tally[1, predicted] / 2)
@@ -89,7 +93,7 @@ class CountFormula(ClosedForm):
         """The part of the bias that is absent if small classes' sizes were fixed, as by a quota."""
         tally, sizes = self._smoothed, self.counted.actual
         small = np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS) & (len(sizes) > 2))
-        base, bias = self._score(tally), 0.0
+        base, bias = self._smoothed_score, 0.0
         for place in small:
             right = tally[2, place] / tally[0, place]
             row = np.zeros_like(tally)  # One more of this class, with its misses spread evenly.
@@ -136,7 +140,7 @@ class CountFormula(ClosedForm):
         span, influence = 1 - self.lowest, self.influence()
         variance = float(influence @ influence) + self._imagined_moment(2)
         share = min(1, max(0, (self.value - self.lowest) / span))
-        smoothed = (self._score(self._smoothed) - self.lowest) / span
+        smoothed = (self._smoothed_score - self.lowest) / span
         inflation, z = self.allowance(request, extreme=share in (0, 1))
         rows = smoothed * (1 - smoothed) * span**2 / variance / inflation
         low, high = (self.lowest + span * end for end in wilson(share, rows, z))

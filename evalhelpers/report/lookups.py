@@ -78,10 +78,10 @@ class Lookups:
     def _table(self, cells: dict[str, Indices]) -> Rule:
         """On the best column, on that and one more, or on two that tell little until they meet."""
         first = self._best([Rule(name, cell) for name, cell in cells.items()])
-        pairs = [(first.name, name) for name in cells if name != first.name]
-        others = [name for name in cells if name != first.name]
+        others = {name: cell for name, cell in cells.items() if name != first.name}
+        pairs = [(first.name, name) for name in others]
         if len(others) > 1:
-            pairs.append(self._likeliest_pair({name: cells[name] for name in others}))
+            pairs.append(self._likeliest_pair(others))
         crossings = [Rule(f"{a} and {b}", crossed(cells[a], cells[b])) for a, b in pairs]
         table = self._best([first, *crossings])
         return table._replace(name=f"a lookup table on {table.name}")

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from evalhelpers.coursework.answers import as_number, in_asked_order, kind_of, same, written
 from evalhelpers.coursework.diagnosis import chosen_option
-from evalhelpers.coursework.exercise import Option, lettered
+from evalhelpers.coursework.exercise import PACKAGES, Option, lettered
 
 FIGURES = 3
 LONGEST_NAME = 100
-PACKAGES = {"evalhelpers": "`eh`", "sklearn": "scikit-learn"}
 
 
 class FormError(Exception):

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.coursework.answers import written
-from evalhelpers.coursework.exercise import Function, Value
+from evalhelpers.coursework.exercise import PACKAGES, Function, Value
 from evalhelpers.coursework.grading.assignment import Paper, derived
-from evalhelpers.coursework.grading.forms import PACKAGES
 from evalhelpers.coursework.grading.marking import form_of
 from evalhelpers.coursework.grading.packed_tables import (
     is_table,
