@@ -313,6 +313,37 @@ def report(line: Line, rounds: int) -> str:
     )
 
 
+class Outlook(NamedTuple):
+    """Shares of the series: the next period's MAE was in the interval, or the winner lost it."""
+
+    held: float
+    overturned: float
+
+
+def outlook(carried: float, rounds: int, days: int = 110) -> Outlook:
+    """Drift that outlasts a series hides the long run, but the period after it can be judged."""
+    random, now = np.random.default_rng(0), np.arange(days)
+    held, overturned = [], []
+    for _ in range(rounds):
+        rows, _ = Cell("", offsets, 2 * days, "time", carried).draw(random)
+        (y, a, b), (next_y, next_a, next_b) = np.split(np.array(rows), 2, axis=1)
+        with collecting_reasons():
+            found, gap = eh.interval(eh.mae, y, a, time=now), eh.compare(eh.mae, y, a, b, time=now)
+        score_a, score_b = eh.mae(next_y, next_a), eh.mae(next_y, next_b)
+        held.append(found.low <= score_a <= found.high)
+        overturned.append(gap.p_value < 0.05 and gap.difference * (score_a - score_b) < 0)
+    return Outlook(float(np.mean(held)), float(np.mean(overturned)))
+
+
+def slow_drift(rounds: int) -> Iterator[str]:
+    yield "\n| Autocorrelation | Coverage | False alarms | Next period held | Winner overturned |"
+    yield "|--:|--:|--:|--:|--:|"
+    for carried in (0.95, 0.99, 0.999, 0.99999):
+        rates = simulate(eh.mae, Cell("slow drift", offsets, 110, "time", carried), rounds)
+        shares = rates.covered, rates.false_alarms, *outlook(carried, rounds)
+        yield f"| {carried} | {' | '.join(f'{each:.1%}' for each in shares)} |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.coverage")
     parser.add_argument("--rounds", type=int, default=500, help="test sets for each cell")
@@ -325,6 +356,8 @@ def main() -> None:
     for line in *lines(), *hard_lines():
         if given.only in line.name:
             print(report(line, given.rounds), flush=True)
+    if given.only in "slow drift":
+        print(*slow_drift(given.rounds), sep="\n")
 
 
 if __name__ == "__main__":

@@ -83,6 +83,13 @@ def test_drift(metric, world, carried):
     assert declined < 0.02
 
 
+@pytest.mark.parametrize("carried", [0.99, 0.999])
+def test_under_drift_that_outlasts_the_series_the_results_hold_for_the_next_period(carried):
+    held, overturned = coverage.outlook(carried, 300)
+    assert held > 0.9
+    assert overturned < 0.04
+
+
 def test_a_series_with_no_drift_pays_under_double_for_the_caution(random):
     rows = [Cell("", coverage.offsets, 110, "time", 0).draw(random) for _ in range(50)]
     pairs = [
