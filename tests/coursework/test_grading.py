@@ -176,6 +176,19 @@ def test_late_work_is_flagged_and_replaces_nothing_unless_the_instructor_says_so
     assert course.totals() == ["10", "10"]
 
 
+def test_a_row_settles_its_own_matter_and_none_that_comes_later(course):
+    course.enrol(3, "--week 2 --deadline 2027-03-01")
+    for id_ in ("000", "001"):
+        dated(course.hand_in(id_, answers=[1]), "2027-03-02 09:00")
+    course.run("grade export")
+    course.decide(re.search("<code>(000,2,seen.*?)<", course.to_decide())[1], "001,2,late,0,")
+    assert "No upload needs a decision" in course.to_decide()
+    for id_ in ("000", "001"):
+        dated(course.hand_in("002", to=f"export/{id_}/copied.ipynb"), "2027-03-03 09:00")
+    course.run("grade export")
+    assert course.to_decide().count("The data are those of Student 2") == 2
+
+
 def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys):
     course.enrol(3)
     words = {"answer-8": 'reply_to_the_vendor = """Passing <b>every</b> weld scores 99%."""'}
@@ -212,8 +225,8 @@ def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys
     assert "Oral exam" in course.read("feedback/feedback_002.html")
     assert "is identical to that of 001" in course.gradebook()["000"]["notes"]
     assert "Identical answers" in course.to_decide()
-    assert "<code>001,2,seen,,</code>" in course.to_decide()
-    decisions.write_text(typed + "000;2;seen;;\n000;2;seen;;\n001;2;Seen;;\n")
+    (seen,) = re.findall("<code>000,2,(seen-.*?),,</code>", course.to_decide())
+    decisions.write_text(typed + f"000;2;{seen};;\n000;2;{seen.upper()};;\n")
     course.run("marks")
     assert "Identical answers" not in course.to_decide()
     assert "is identical to that of 000" in course.gradebook()["001"]["notes"]
@@ -229,6 +242,7 @@ def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys
         "009,2,bill,1,": "the id '009'",
         "000,7,bill,1,": "the week '7'",
         "000,2,bil,1,": "the problem 'bil'",
+        "000,2,seen,,": "the problem 'seen'",
         "000,2,bill,2,": "from 0 to 1",
         "000,2,bill,nan,": "from 0 to 1",
         "000,2,bill,1,\n000,2,3,0,": "as an earlier line",

@@ -25,6 +25,7 @@ from evalhelpers.coursework.grading.folder import CourseFolder
 from evalhelpers.coursework.grading.handout import data_source
 from evalhelpers.coursework.grading.marking import Marker
 from evalhelpers.coursework.grading.outcomes import Outcome
+from evalhelpers.coursework.grading.packed_tables import unpack_table
 from evalhelpers.coursework.grading.recorded import Receipt, record_of, typed_answer
 from evalhelpers.coursework.grading.runner import as_data
 from evalhelpers.coursework.grading.schedule import CAPSTONE
@@ -159,6 +160,15 @@ def test_answers_are_read_in_any_reasonable_form_and_otherwise_explained():
         assert (first["points"] > 3, second["points"], second["verdict"]) == (True, 0, "wrong")
 
 
+def test_predictions_for_sorted_rows_wait_for_the_instructor():
+    paper, careful = example()
+    future, roles = unpack_table(paper.data["future"]), paper.sealed["roles"]
+    for by in ([roles["person"]], [roles["date"], roles["person"]]):
+        first, _ = marked(careful.predictions[future.sort_values(by).index], [0.7, 0.8])
+        assert "another order" in first["doubt"]
+    assert "doubt" not in marked(careful.predictions > 0.5, [0.7, 0.8])[0]
+
+
 def test_the_outcomes_have_a_key_of_their_own(monkeypatch):
     paper, derived = example()[0], assignment.derived
     monkeypatch.setattr(
@@ -204,8 +214,11 @@ def test_a_student_is_told_of_a_missing_file_an_old_one_and_sorted_rows(course, 
     course.enrol(1, "--week capstone")
     names = run_at_home(course.notebook("000", week="capstone", answers=[1]))[1]
     assert repr(names["handout"].check("predictions")).startswith("Recorded.")
-    names["future"] = names["future"].sample(frac=1, random_state=0)
-    assert "sort_index" in repr(names["handout"].check("predictions"))
+    by = [*names["future"].select_dtypes("datetime"), names["features"][0]]
+    future = names["future"] = names["future"].sort_values(by, ignore_index=True)
+    assert repr(names["handout"].check("predictions")).startswith("Recorded.")
+    names["predictions"] = names["model"].predict_proba(future[names["features"]])
+    assert "Any sort moves rows" in repr(names["handout"].check("predictions"))
     course.enrol(1, "--week capstone")
     assert "unchanged" in capsys.readouterr().out
     course.enrol(2, "--week capstone")

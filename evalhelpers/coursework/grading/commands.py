@@ -177,7 +177,7 @@ def _tie_rows_to_answers(course: "CourseFolder") -> None:
     from evalhelpers.coursework.grading.gradebook import Gradebook
 
     with suppress(InputError):  # A faulty row is reported afterwards, and must not stop marking.
-        Gradebook(course)
+        Gradebook(course).marked_answers.save()
 
 
 def _grade(given: argparse.Namespace) -> int:
@@ -225,6 +225,7 @@ def _report(course: "CourseFolder") -> None:
     from evalhelpers.coursework.grading.reports import write_reports
 
     gradebook = Gradebook(course)
+    gradebook.marked_answers.save()
     returned, open_matters = write_reports(gradebook), matters(gradebook)
     for matter in open_matters[:MOST_MATTERS_PRINTED]:
         who = ", ".join(str(student or upload.files[0]) for student, upload in matter.uploads[:4])

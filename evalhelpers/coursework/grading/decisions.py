@@ -1,6 +1,7 @@
 """The instructor's own file of changed marks and comments. It is only ever read."""
 
 import math
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from evalhelpers.coursework.grading.upload_result import UploadResult
 from evalhelpers.errors import InputError
 
 # What the column `problem` may hold, besides a problem or the name of an upload.
-WHOLE_WEEK, LATE, SEEN = "", "late", "seen"
+WHOLE_WEEK, LATE = "", "late"
+SEEN = re.compile("seen-[0-9a-f]{6}", re.IGNORECASE)  # The class page gives each matter its own.
 
 
 class Decision(NamedTuple):
@@ -36,7 +38,8 @@ def read_decisions(course: CourseFolder, results: list[UploadResult]) -> Decisio
     students = by_any_id(course.former_students()) | by_any_id(course.students())
     for line, row in _rows(course).items():
         id_, week, subject, points, comment = (row[at] for at in DECISION_COLUMNS)
-        if not (points or comment or subject.casefold() in (SEEN, *(at.name for at in results))):
+        named = subject.casefold().startswith(("seen", *(at.name for at in results)))
+        if not (points or comment or named):
             continue
         try:
             student = _student(id_.removeprefix("'"), students)
@@ -78,7 +81,9 @@ def _student(id_: str, students: dict[str, Student]) -> Student:
 
 
 def _subject(typed: str, paper: Paper, results: list[UploadResult]) -> str:
-    names = [WHOLE_WEEK, LATE, SEEN, *paper.problems, *(at.name for at in results if at.marks)]
+    if SEEN.fullmatch(typed):
+        return typed.casefold()
+    names = [WHOLE_WEEK, LATE, *paper.problems, *(at.name for at in results if at.marks)]
     known = {name.casefold().replace("_", "-"): name for name in names}
     known |= {str(number): name for number, name in enumerate(paper.problems, 1)}
     if (subject := known.get(typed.casefold().replace("_", "-"))) is None:

@@ -4,12 +4,15 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from evalhelpers.coursework.answers import as_number, in_asked_order, kind_of, same, written
 from evalhelpers.coursework.diagnosis import chosen_option
 from evalhelpers.coursework.exercise import PACKAGES, Option, lettered
 
 FIGURES = 3
 LONGEST_NAME = 100
+CHANCE_CORRELATION = 0.12  # Of 1,500 shuffled rows, about one set in 500 has a column above it.
 
 
 class FormError(Exception):
@@ -63,6 +66,21 @@ def read_predictions(answer: Any, form: Form) -> list[float]:
             "row needs one number, such as its probability of being 1."
         )
     return finite
+
+
+def require_order(risks: Sequence[float], table: pd.DataFrame) -> None:
+    """Predictions are matched to rows by position, and an index may have been reset."""
+    # Steps from row to row, since a column that climbs with the date survives a sort by date.
+    steps = table.select_dtypes("number").rank().diff()
+    if len(set(risks)) > 1:
+        follows = steps.corrwith(pd.Series(risks).rank().diff()).abs().max()
+        if follows < CHANCE_CORRELATION:
+            raise FormError(
+                "The predictions follow none of the table's columns, so either they are in another "
+                "order than its rows, or the model has found nothing. Any sort moves rows, even "
+                "one by date. Run the cell that gives your data again, and predict for the rows as "
+                "they come."
+            )
 
 
 def _of_class_1(row: Any) -> Any:

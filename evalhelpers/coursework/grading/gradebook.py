@@ -203,7 +203,7 @@ class Gradebook:
         ]
         weeks = sorted({week for id_, week in [*uploads, *decisions] if id_ in enrolled})
         terms = {week: course.terms(week) for week in weeks}
-        marked = MarkedAnswers(course)
+        self.marked_answers = marked = MarkedAnswers(course)
         self.standings = {
             week: [
                 Standing(
@@ -213,7 +213,6 @@ class Gradebook:
             ]
             for week in weeks
         }
-        marked.save()
         for standings in self.standings.values():
             _find_identical(standings)
         self.weeks_with_marks = [week for week in weeks if self.marked(week)]

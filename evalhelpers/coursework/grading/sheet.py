@@ -6,6 +6,7 @@ import json
 import textwrap
 import zlib
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -19,7 +20,7 @@ from evalhelpers.coursework.grading.forms import Form, FormError
 from evalhelpers.coursework.grading.outcomes import Outcome, Trials
 from evalhelpers.coursework.grading.packed_tables import fetched, is_table, unpack_table
 from evalhelpers.coursework.grading.recorded import Receipt
-from evalhelpers.coursework.grading.runner import as_data, attempt, original_order
+from evalhelpers.coursework.grading.runner import as_data, attempt
 from evalhelpers.errors import InputError
 
 # Only a hand-out whose answers are recorded is of version 3, so 0.2.0 opens the others.
@@ -71,7 +72,8 @@ class Handout:
             )
         self._notebook, self._entry = notebook, content["entries"][place]
         self._id = str(student_id).strip()
-        notebook.update({name: _as_given(value) for name, value in self._entry["data"].items()})
+        self._data = {name: _as_given(value) for name, value in self._entry["data"].items()}
+        notebook.update(deepcopy(self._data))
 
     def __repr__(self) -> str:
         whose = f" They are for {self._id}: if that is not you, correct the id." * bool(self._id)
@@ -84,9 +86,10 @@ class Handout:
         """Whether an answer's form will be accepted, and whether a function fits the example."""
         form, answer = Form(*self._entry["forms"][name]), self._notebook.get(name, ...)
         try:
-            if form.kind == "predictions":
-                _require_order(answer, self._notebook.get(form.example[0]))
             remark = _try(answer, form) if form.kind == "function" else _read(as_data(answer), form)
+            if remark and form.kind == "predictions":
+                risks = forms.read_predictions(as_data(answer), form)
+                forms.require_order(risks, self._data[form.example[0]])
         except ExampleError as error:
             return Note("This fails the example.", str(error))
         except FormError as error:
@@ -107,15 +110,6 @@ _READERS: dict[str, Any] = {
     "interval": forms.read_interval,
     "text": lambda answer, _: forms.read_text(answer),
 }
-
-
-def _require_order(predictions: Any, table: Any) -> None:
-    """Predictions are matched to rows by position, so a sorted table would scramble them."""
-    if original_order(predictions, table):
-        raise FormError(
-            "The rows are no longer in the order in which they were given. Call "
-            "`.sort_index()` on the table, and predict again."
-        )
 
 
 def _as_given(value: Any) -> Any:

@@ -16,7 +16,13 @@ from evalhelpers.coursework.capstone.diagnosis import diagnose
 from evalhelpers.coursework.capstone.generator import Key, Table, Words
 from evalhelpers.coursework.capstone.interval_score import interval_score
 from evalhelpers.coursework.capstone.replays import leaning
-from evalhelpers.coursework.grading.forms import Form, FormError, read_interval, read_predictions
+from evalhelpers.coursework.grading.forms import (
+    Form,
+    FormError,
+    read_interval,
+    read_predictions,
+    require_order,
+)
 from evalhelpers.coursework.grading.packed_tables import Packed, unpack_table
 from evalhelpers.coursework.grading.problem import Judged
 
@@ -151,7 +157,9 @@ class Truth:
 
     def _risk(self, answers: Mapping[str, Any]) -> Any:
         """As ranks, which is all that an AUC sees."""
-        return rankdata(read_predictions(answers.get("predictions"), self.form))
+        risks = read_predictions(answers.get("predictions"), self.form)
+        require_order(risks, self._table.future)
+        return rankdata(risks)
 
     def _achieved(self, risk: Any) -> float:
         return float(roc_auc_score(self.outcomes, risk))
