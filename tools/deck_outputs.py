@@ -62,9 +62,9 @@ def without_title(picture: Image.Image, gap: int) -> Image.Image:
     """The ink below the first `gap` white rows. The slide sets the title as text."""
     ink = np.asarray(picture.convert("L")) < 250
     rows = np.flatnonzero(ink.any(axis=1))
-    top = rows[1:][np.diff(rows) > gap][0]
+    top = int(rows[1:][np.diff(rows) > gap][0])
     columns = np.flatnonzero(ink[top:].any(axis=0))
-    return picture.crop((columns[0], top, columns[-1] + 1, rows[-1] + 1))
+    return picture.crop((int(columns[0]), top, int(columns[-1]) + 1, int(rows[-1]) + 1))
 
 
 def figure_title(source: str) -> str:
