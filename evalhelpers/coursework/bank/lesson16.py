@@ -102,8 +102,8 @@ BACKTEST_A_HORIZON = Function(
     section="How far ahead?",
     question="The array `sales` has a number for each day. A baker must order flour `horizon` "
     "days ahead, and forecasts by the last value: with a horizon of 2, Monday's sales are her "
-    "forecast for Wednesday. Backtest her rule on every day from position `start` to the end, and "
-    "return the MAE. There are always enough days before `start`.",
+    "forecast for Wednesday. Backtest her rule: return the MAE of her forecasts for the days from "
+    "position `start` to the end. There are always enough days before `start`.",
     reference=horizon_mae,
     cases=_sales,
     mistakes=[
@@ -153,7 +153,7 @@ def alarm_week(errors: Any, limit: Any, delay: Any) -> Any:
 
 def _weekly_errors() -> Iterator[tuple[Any, int, int]]:
     for errors, limit, delay in (
-        ([30, 70, 40, 35, 45, 60, 65, 80], 50, 3),
+        ([30, 70, 40, 35, 45, 60, 65, 80, 45, 40], 50, 3),
         ([12, 15, 9, 9], 10, 0),
         ([50, 50, 40, 55, 60], 50, 2),
         ([30, 70, 40, 60], 50, 4),
@@ -208,6 +208,12 @@ WHEN_THE_ALARM_RINGS = Function(
             lambda errors, limit, delay: alarm_week(errors[: len(errors) - delay], limit, delay),
             "You stop at the last week of `errors`. The latest weeks are scored after that, and "
             "can still set off the alarm.",
+        ),
+        Mistake(
+            "gives up after the first two weeks",
+            lambda errors, limit, delay: alarm_week(errors[:2], limit, delay),
+            "You give up if the first two weeks are not both bad. Return -1 only after the loop "
+            "has tried every week.",
         ),
         Mistake(
             "adds the delay when there is no alarm",

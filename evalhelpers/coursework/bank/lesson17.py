@@ -266,18 +266,19 @@ def _markets() -> Iterator[tuple[Any, Any, Any, Any]]:
     import pandas as pd
     from sklearn.neighbors import KNeighborsRegressor
 
-    for seed, rows in (0, 11), (1, 16), (2, 21):
+    # With these seeds the coverage is near 80%, so the expected value does not look like a fault.
+    for seed, rows in (1, 11), (6, 16), (7, 21):
         random = np.random.default_rng(seed)
         size = random.uniform(50, 250, 2 * rows + 200)
         table = pd.DataFrame({"size": size, "price": 3 * size + random.normal(0, 40, len(size))})
         yield KNeighborsRegressor(2), table[:rows], table[rows : 2 * rows], table[2 * rows :]
 
 
-def _covered(model: Any, train: Any, cal: Any, test: Any, *, margin: Any) -> Any:
+def _covered(model: Any, train: Any, cal: Any, test: Any, *, margin: Any, error: Any = abs) -> Any:
     """The coverage when `margin` turns the calibration residuals into a margin."""
     model.fit(train[["size"]], train["price"])
     known, new = (rows["price"] - model.predict(rows[["size"]]) for rows in (cal, test))
-    return np.mean(np.abs(new) <= margin(known.to_numpy()))
+    return np.mean(error(new) <= margin(known.to_numpy()))
 
 
 def _fitted_on_both(model: Any, train: Any, cal: Any, test: Any) -> Any:
@@ -327,6 +328,11 @@ COVERAGE_OF_RANGES = Function(
             "keeps the signs of the residuals",
             lambda *given: _covered(*given, margin=lambda each: _margin(each, 0.8)),
             "Your margin comes from residuals with their signs. Only their sizes matter.",
+        ),
+        Mistake(
+            "keeps the signs throughout",
+            lambda *given: _covered(*given, margin=lambda each: _margin(each, 0.8), error=np.array),
+            "Your errors keep their signs, so a price far below its range counts as covered.",
         ),
         Mistake(
             "keeps the lesson's level",

@@ -131,6 +131,11 @@ CHOOSE_A_PROMPT = Function(
             "That is the best score over all the items, and none was kept out of the choice.",
         ),
         Mistake(
+            "chooses on all the items",
+            lambda marks, validation: _others(marks, validation)[marks.mean(axis=0).argmax()],
+            "You choose the prompt on all the items, so those that grade it helped to choose it.",
+        ),
+        Mistake(
             "scores on the validation items too",
             lambda marks, validation: marks[:, marks[validation].mean(axis=0).argmax()].mean(),
             "You chose the right prompt, but its score includes the items that chose it.",
