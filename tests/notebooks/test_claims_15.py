@@ -105,11 +105,12 @@ def test_the_live_figure_is_fairlearns_and_never_closes_all_three_gaps(lesson):
         assert explorer.frame(women=women).numbers["gaps"][closed] < 0.02
 
 
-def test_very_high_thresholds_shrink_the_gaps_only_by_inviting_hardly_anyone(lesson):
-    table = lesson.by_group(lesson.p >= np.where(lesson.sex == "Female", 0.85, 0.9))
-    assert np.ptp(table[list(RATES)].to_numpy(), axis=0).max() < 0.04
-    women, men = table["selection rate"]
-    assert 2 * women < men < 0.06
+def test_high_thresholds_shrink_two_gaps_only_by_inviting_fewer_people(lesson):
+    usual, high = lesson.by_group(lesson.invited), lesson.by_group(lesson.p >= 0.7)
+    for rate in "selection rate", "recall":
+        assert np.ptp(high[rate]) < 0.75 * np.ptp(usual[rate])
+    women, men = high["selection rate"]
+    assert men > 3 * women
 
 
 def test_the_counts_of_those_who_qualify_and_the_hundred_tickets(lesson):
