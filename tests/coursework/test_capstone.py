@@ -170,6 +170,30 @@ def test_the_table_says_whether_its_model_keeps_the_faded_column():
     assert "<strong>The claim held. </strong>" in dropped._repr_html_()
 
 
+@pytest.mark.parametrize("renumber", [False, True])
+def test_a_future_that_was_sorted_is_refused_and_uses_nothing_up(renumber):
+    job, risk = eh.brief("lender"), pd.Series(risk_for("lender"), range(3000, 5000))
+    order = job.future.sort_values("purpose").index
+    job.future = job.future.sort_values("purpose", ignore_index=renumber)
+    with pytest.raises(eh.InputError, match="sorted, dropped or renumbered"):
+        job.claim(risk[order].to_numpy(), **CLAIM)
+    assert eh.brief("lender").claim(risk, **CLAIM).first
+
+
+def test_a_fitted_model_reads_the_future_as_the_student_prepared_it():
+    job, signal = eh.brief("lender"), list(table_for("lender", 1).key.signal)
+    for rows in job.past, job.future:
+        rows[signal] = np.log(rows[signal]).fillna(np.log(rows[signal]).median())
+        rows["for_stock"] = rows["purpose"] == "stock"
+    columns = [*signal, "for_stock"]
+    model = LogisticRegression().fit(job.past[columns], job.past[job.target])
+    risk = model.predict_proba(job.future[columns])[:, 1]
+    expected = roc_auc_score(table_for("lender", 1).outcomes, risk)
+    assert job.claim(model, **CLAIM).achieved == pytest.approx(expected)
+    job.future = job.future[columns].to_numpy()
+    assert job.claim(risk, **CLAIM).achieved == pytest.approx(expected)
+
+
 def test_accuracy_on_rare_positives_is_called_out():
     told = eh.brief("clinic").claim(
         risk_for("clinic"), metric="accuracy", low=0.95, high=0.98, ship=True

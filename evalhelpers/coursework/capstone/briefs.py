@@ -19,6 +19,7 @@ from evalhelpers.coursework.capstone.diagnosis import MATERIAL, diagnose
 from evalhelpers.coursework.capstone.generator import Table, clients, make_table
 from evalhelpers.coursework.feedback import Feedback, Note
 from evalhelpers.coursework.tutor import _progress_file
+from evalhelpers.errors import InputError
 from evalhelpers.inputs.options import one_of, whole_number
 from evalhelpers.metrics.lookup import MetricLike
 from evalhelpers.results import Result
@@ -116,7 +117,14 @@ class Brief(Result):
             return Feedback("blank", "Replace each `...` when you are ready to commit.")
         table = table_for(self.name, self.attempt)
         claim = read_claim(metric, low, high, ship)
-        risk = read_risk(predictions, table.future, claim)
+        rows = self.future if isinstance(self.future, pd.DataFrame) else table.future
+        if not rows.index.equals(table.future.index):
+            raise InputError(
+                "The rows of .future have been sorted, dropped or renumbered, so predictions "
+                "cannot be matched with their outcomes. Run eh.brief again, leave the rows and "
+                "index of .future as they come, and predict again."
+            )
+        risk = read_risk(predictions, rows, claim)
         found = diagnose(table, risk, claim)
         return debrief(table, risk, claim, found, self._record(claim, found.achieved))
 
