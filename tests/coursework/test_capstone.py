@@ -123,6 +123,8 @@ def test_a_fitted_model_scores_as_its_predictions_do():
         ("lender", 0.06, 0.07, ()),
         ("lender", 0.06, 0.15, ("wide",)),
         ("clinic", 0.04, 0.01, ("luck", "narrow")),
+        ("school", -0.05, 0.028, ("luck", "narrow")),
+        ("school", 0, 0.028, ()),
         ("clinic", -0.2, 0.05, ("unexplained",)),
         ("lender", 0, 0.2, ("wide",)),
         ("lender", -0.07, 0.04, ("cautious",)),
@@ -192,6 +194,23 @@ def test_a_fitted_model_reads_the_future_as_the_student_prepared_it():
     assert job.claim(model, **CLAIM).achieved == pytest.approx(expected)
     job.future = job.future[columns].to_numpy()
     assert job.claim(risk, **CLAIM).achieved == pytest.approx(expected)
+
+
+def test_a_large_gap_that_a_careful_estimate_shares_is_luck():
+    risk, low, high = hand_in(table_for("clinic", 2), MODELS["line"], ())
+    told = eh.brief("clinic", attempt=2).claim(risk, **CLAIM | {"low": low, "high": high})
+    assert told.achieved > high + 0.05
+    assert told.causes == ("luck",)
+    assert re.search("one of those times: .* too low", repr(told))
+    assert "those times" not in repr(claim_around("clinic", risk_for("clinic"), 0.06, 0.05))
+
+
+def test_an_interval_that_ends_at_the_bar_is_on_one_side_of_it():
+    job, risk = eh.brief("lender"), risk_for("lender")
+    told = job.claim(risk, **CLAIM | {"low": 0.55, "high": 0.6, "ship": False})
+    assert not re.search("both sides|against your own|may be luck", repr(told))
+    told = job.claim(risk, **CLAIM | {"low": 0.6, "high": 0.8, "ship": False})
+    assert "against your own interval" in repr(told)
 
 
 def test_accuracy_on_rare_positives_is_called_out():

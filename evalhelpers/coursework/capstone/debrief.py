@@ -125,9 +125,9 @@ def _decision(table: Table, risk: Floats, claim: Claim) -> tuple[bool, bool, str
         f"predictions got {auc:.2f}."
     )
     if claim.metric == AUC and not right:
-        if claim.holds(USEFUL_AUC):
+        if claim.low < USEFUL_AUC < claim.high:
             said += " Your interval lay on both sides of that bar, so it could not settle this."
-        elif claim.ship == (claim.high < USEFUL_AUC):
+        elif claim.ship == (claim.high <= USEFUL_AUC):
             said += " It went against your own interval, which should decide it."
     if not table.key.signal:
         said += " No column bears on the outcome, so no model could have helped."
@@ -189,7 +189,13 @@ def _facts(table: Table, claim: Claim, found: Diagnosis) -> dict[str, object]:
         "careful": careful,
         "sound_folds": sound_folds,
         "drop_faded": "",
+        "shared_luck": "",
     }
+    if abs(off := found.stand_in.gap(found.stand_in.ways()[0], claim)) > found.margin:
+        facts["shared_luck"] = (
+            f" This is one of those times: on {careful}, the estimate for a {found.stand_in.name} "
+            f"is {abs(off):.2f} too {'high' if off > 0 else 'low'}."
+        )
     if key.late:
         facts |= {
             "late": key.late,

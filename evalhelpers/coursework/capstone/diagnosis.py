@@ -15,7 +15,8 @@ from evalhelpers.inputs.vectors import Floats
 from evalhelpers.metrics.probability import roc_auc
 
 MATERIAL = 0.03  # Two scores that are closer than this are not told apart.
-TOO_NARROW, TOO_WIDE, BEYOND_LUCK = 0.5, 2.5, 1.75  # As multiples of the margin.
+# As multiples of the margin. An interval that missed gets less benefit of the doubt.
+TOO_NARROW, TOO_NARROW_IF_MISSED, TOO_WIDE, BEYOND_LUCK = 0.5, 0.65, 2.5, 1.75
 
 stand_in_for = lru_cache(maxsize=8)(StandIn)
 
@@ -64,8 +65,11 @@ def diagnose(table: Table, risk: Floats, claim: Claim) -> Diagnosis:
         if gap < -max(half_width, margin) and key.faded:
             causes.append("cautious")
         elif not claim.holds(achieved):
-            causes.append("luck" if abs(gap) <= BEYOND_LUCK * margin else "unexplained")
-        if half_width < TOO_NARROW * margin and np.ptp(risk) > 0:
+            # A gap of any size is luck if a careful estimate from this past has it too.
+            shared = abs(gap - stand_in.gap(stand_in.ways()[0], claim)) <= margin
+            causes.append("luck" if shared or abs(gap) <= BEYOND_LUCK * margin else "unexplained")
+        least = TOO_NARROW if claim.holds(achieved) else TOO_NARROW_IF_MISSED
+        if half_width < least * margin and np.ptp(risk) > 0:
             causes.append("narrow")
     if claim.metric == "accuracy":  # The width of a claim in the wrong metric is beside the point.
         causes = [*(cause for cause in causes if cause != "narrow"), "accuracy"]
@@ -83,8 +87,7 @@ def _fell_short(stand_in: StandIn, claim: Claim, achieved: float, margin: float)
 def _suspects(stand_in: StandIn, claim: Claim, gap: float, margin: float) -> list[Way]:
     """The flawed ways that overstate the score by about as much as the student did."""
     # The stand-in meets the same past and future, so it shares most of the student's luck.
-    achieved = stand_in.achieved(claim)
-    gaps = {way: stand_in.estimate(way, claim) - achieved for way in stand_in.ways()}
+    gaps = {way: stand_in.gap(way, claim) for way in stand_in.ways()}
     careful, *flawed = gaps
     flawed = [way for way in flawed if gaps[way] > gaps[careful] + MATERIAL]
     off = {way: abs(gaps[way] - gap) for way in [careful, *flawed]}

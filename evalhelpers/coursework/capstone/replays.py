@@ -70,6 +70,9 @@ class StandIn:
     def achieved(self, claim: Claim) -> float:
         return claim.score(self.table.outcomes, self.risk)
 
+    def gap(self, way: Way, claim: Claim) -> float:
+        return self.estimate(way, claim) - self.achieved(claim)
+
     def _rounds(self, way: Way) -> list[Round]:
         X, y = self._X, self.y
         if "training rows" in way.flaws:
