@@ -213,6 +213,27 @@ def test_an_interval_that_ends_at_the_bar_is_on_one_side_of_it():
     assert "against your own interval" in repr(told)
 
 
+def test_flaws_that_cannot_be_told_apart_are_not_stated_as_facts():
+    def told(name):
+        risk, low, high = hand_in(table_for(name, 1), MODELS["boosting"], ("drift",))
+        return repr(eh.brief(name).claim(risk, **CLAIM | {"low": low, "high": high}))
+
+    shop = told("shop")
+    assert shop.index("one of the two flaws below") < shop.index("The same customer on both")
+    assert re.search(r"0\.\d\d on new customers at any date", shop)
+    assert "You probably scored on shuffled folds." in told("lender")
+
+
+def test_a_column_that_was_avoided_is_explained_once():
+    key = table_for("shop", 1).key
+    careful = claim_around("shop", risk_for("shop"), 0, 0.05)
+    assert careful.causes == ()
+    assert f"{key.late!r} is target leakage" in repr(careful)
+    assert f"{key.faded!r} stopped mattering" in repr(careful)
+    caught = claim_around("shop", risk_for("shop", "late"), 0.2, 0.03)
+    assert "The column" not in caught.summary()[-1]
+
+
 def test_accuracy_on_rare_positives_is_called_out():
     told = eh.brief("clinic").claim(
         risk_for("clinic"), metric="accuracy", low=0.95, high=0.98, ship=True

@@ -18,6 +18,8 @@ from evalhelpers.metrics.probability import roc_auc
 from evalhelpers.results import Result
 
 TOO_CLOSE = 0.02
+LEAKS = "is target leakage: it goes on growing after you predict"
+FADES = "stopped mattering in the middle of the year"
 ADVICE = tomllib.loads(Path(__file__).with_name("advice.toml").read_text("utf-8"))
 
 
@@ -67,17 +69,22 @@ def debrief(table: Table, risk: Floats, claim: Claim, found: Diagnosis, repeat: 
     verdicts = [decision, outcome] if held and (weak or not right) else [outcome, decision]
     # Accuracy would hide the differences between the ways of scoring.
     shown_in = replace(claim, metric=AUC) if claim.metric == "accuracy" else claim
+    explained = explain(table, claim, found)
     caption = (
         f"For comparison. Here is the {shown_in.metric} of a {found.stand_in.name} on this table. "
         "A good way of scoring comes close to the last row."
     )
+    # The table's headings name these columns, even for a student whom they did not catch.
+    for column, fault in (table.key.late, LEAKS), (table.key.faded, FADES):
+        if column and repr(column) not in "".join(explained):
+            caption += f" The column {column!r} {fault}."
     return Debrief(
         found.achieved,
         held,
         right,
         found.causes + ("weak",) * weak,
         first=not repeat,
-        paragraphs=list(filter(None, [repeat, *verdicts, *explain(table, claim, found), caption])),
+        paragraphs=list(filter(None, [repeat, *verdicts, *explained, caption])),
         replays=_replays(table, found.stand_in, shown_in),
     )
 
@@ -98,15 +105,20 @@ def explain(table: Table, claim: Claim, found: Diagnosis) -> list[str]:
 
 def _likely_cause(claim: Claim, found: Diagnosis) -> str:
     model, careful = found.stand_in, found.stand_in.ways()[0]
-    estimates = " or ".join(f"{model.estimate(way, claim):.2f}" for way in found.suspects)
-    only_guess = "Only your code can confirm the cause."
+    guess = f"You probably scored on {', or on '.join(way.name for way in found.suspects)}."
+    doubt = "Only your code can confirm the cause."
     if found.suspects == [ALL_FORWARD]:  # It adds little more than luck can.
-        only_guess = "If you did score on the last months alone, you were just unlucky."
+        doubt = "If you did score on the last months alone, you were just unlucky."
+    elif len({way.flaws for way in found.suspects}) > 1:
+        guess = "Your folds probably had one of the two flaws below, or both."
+        doubt = "They flatter about equally, so only your code can tell which."
+    *flawed, sound = (
+        f"{model.estimate(way, claim):.2f} on {way.name}" for way in [*found.suspects, careful]
+    )
     return (
-        f"You probably scored on {', or on '.join(way.name for way in found.suspects)}. The middle "
-        f"of your claim is {claim.middle - found.achieved:.2f} too high. A {model.name} that gets "
-        f"{model.achieved(claim):.2f} in the future gets {estimates} when it is scored like that, "
-        f"and {model.estimate(careful, claim):.2f} on {careful.name}. {only_guess}"
+        f"{guess} The middle of your claim is {claim.middle - found.achieved:.2f} too high. A "
+        f"{model.name} that gets {model.achieved(claim):.2f} in the future gets "
+        f"{', '.join(flawed)}, but {sound}. {doubt}"
     )
 
 
@@ -144,7 +156,7 @@ def _replays(table: Table, model: StandIn, claim: Claim) -> pd.DataFrame:
         repaired = stand_in_for(table, model.forest, unsound(table))
         models = {f"with {_listed(kept)}": model, f"without {_listed(kept)}": repaired}
     rows = {
-        way.name + " (sound folds)" * (not way.flaws): [
+        way.name + " (the right split)" * (not way.flaws): [
             m.estimate(way, claim) for m in models.values()
         ]
         for way in model.ways()
@@ -162,7 +174,7 @@ def _facts(table: Table, claim: Claim, found: Diagnosis) -> dict[str, object]:
     person, careful = key.person.partition("_")[0], found.stand_in.ways()[0].name
     hazards = {
         "people": f"each {person} has many rows, while the future's {person}s are all new",
-        "drift": f"{key.faded!r} stopped mattering in the middle of the year",
+        "drift": f"{key.faded!r} {FADES}",
         "rare": f"only {y.sum()} rows are 1, so a claim needs {found.margin:.2f} on each side",
     }
     present = "; and ".join(text for trap, text in hazards.items() if trap in key.traps)
