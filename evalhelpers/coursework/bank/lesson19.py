@@ -211,6 +211,11 @@ RMSE_IN_USE = Function(
             lambda *given: rmse_in_use(*given) ** 2,
             "That is the MSE, which is in squared units.",
         ),
+        Mistake(
+            "answers in thousands",
+            lambda *given: rmse_in_use(*given) / 1000,
+            "The analyst divided by 1,000 only to print. Keep the units of the prices.",
+        ),
     ],
     hints=(
         "You may clean the training rows as you like. Which rows will the model meet in use?",
