@@ -199,10 +199,12 @@ def test_a_fitted_model_reads_the_future_as_the_student_prepared_it():
 def test_a_large_gap_that_a_careful_estimate_shares_is_luck():
     risk, low, high = hand_in(table_for("clinic", 2), MODELS["line"], ())
     told = eh.brief("clinic", attempt=2).claim(risk, **CLAIM | {"low": low, "high": high})
-    assert told.achieved > high + 0.05
+    assert told.achieved > (low + high) / 2 + 0.125
     assert told.causes == ("luck",)
     assert re.search("one of those times: .* too low", repr(told))
-    assert "those times" not in repr(claim_around("clinic", risk_for("clinic"), 0.06, 0.05))
+    too_high = eh.brief("clinic", attempt=2).claim(risk, **CLAIM | {"low": 0.82, "high": 0.92})
+    assert too_high.causes == ("luck",)
+    assert "those times" not in repr(too_high)
 
 
 def test_an_interval_that_ends_at_the_bar_is_on_one_side_of_it():

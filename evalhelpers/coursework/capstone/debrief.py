@@ -203,7 +203,8 @@ def _facts(table: Table, claim: Claim, found: Diagnosis) -> dict[str, object]:
         "drop_faded": "",
         "shared_luck": "",
     }
-    if abs(off := found.stand_in.gap(found.stand_in.ways()[0], claim)) > found.margin:
+    off = found.stand_in.gap(found.stand_in.ways()[0], claim)
+    if abs(off) > found.margin and (off > 0) == (claim.middle > found.achieved):
         facts["shared_luck"] = (
             f" This is one of those times: on {careful}, the estimate for a {found.stand_in.name} "
             f"is {abs(off):.2f} too {'high' if off > 0 else 'low'}."
