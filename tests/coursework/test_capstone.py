@@ -123,6 +123,8 @@ def test_a_fitted_model_scores_as_its_predictions_do():
         ("lender", 0.06, 0.07, ()),
         ("lender", 0.06, 0.15, ("wide",)),
         ("clinic", 0.04, 0.01, ("luck", "narrow")),
+        ("school", -0.05, 0.028, ("luck", "narrow")),
+        ("school", 0, 0.028, ()),
         ("clinic", -0.2, 0.05, ("unexplained",)),
         ("lender", 0, 0.2, ("wide",)),
         ("lender", -0.07, 0.04, ("cautious",)),
@@ -168,6 +170,70 @@ def test_the_table_says_whether_its_model_keeps_the_faded_column():
     assert dropped.frame().loc["the future"].item() == pytest.approx(dropped.achieved, abs=0.01)
     assert LOOKS["right"][1] in dropped._repr_html_()
     assert "<strong>The claim held. </strong>" in dropped._repr_html_()
+
+
+@pytest.mark.parametrize("renumber", [False, True])
+def test_a_future_that_was_sorted_is_refused_and_uses_nothing_up(renumber):
+    job, risk = eh.brief("lender"), pd.Series(risk_for("lender"), range(3000, 5000))
+    order = job.future.sort_values("purpose").index
+    job.future = job.future.sort_values("purpose", ignore_index=renumber)
+    with pytest.raises(eh.InputError, match="sorted, dropped or renumbered"):
+        job.claim(risk[order].to_numpy(), **CLAIM)
+    assert eh.brief("lender").claim(risk, **CLAIM).first
+
+
+def test_a_fitted_model_reads_the_future_as_the_student_prepared_it():
+    job, signal = eh.brief("lender"), list(table_for("lender", 1).key.signal)
+    for rows in job.past, job.future:
+        rows[signal] = np.log(rows[signal]).fillna(np.log(rows[signal]).median())
+        rows["for_stock"] = rows["purpose"] == "stock"
+    columns = [*signal, "for_stock"]
+    model = LogisticRegression().fit(job.past[columns], job.past[job.target])
+    risk = model.predict_proba(job.future[columns])[:, 1]
+    expected = roc_auc_score(table_for("lender", 1).outcomes, risk)
+    assert job.claim(model, **CLAIM).achieved == pytest.approx(expected)
+    job.future = job.future[columns].to_numpy()
+    assert job.claim(risk, **CLAIM).achieved == pytest.approx(expected)
+
+
+def test_a_large_gap_that_a_careful_estimate_shares_is_luck():
+    risk, low, high = hand_in(table_for("clinic", 2), MODELS["line"], ())
+    told = eh.brief("clinic", attempt=2).claim(risk, **CLAIM | {"low": low, "high": high})
+    assert told.achieved > (low + high) / 2 + 0.125
+    assert told.causes == ("luck",)
+    assert re.search("one of those times: .* too low", repr(told))
+    too_high = eh.brief("clinic", attempt=2).claim(risk, **CLAIM | {"low": 0.82, "high": 0.92})
+    assert too_high.causes == ("luck",)
+    assert "those times" not in repr(too_high)
+
+
+def test_an_interval_that_ends_at_the_bar_is_on_one_side_of_it():
+    job, risk = eh.brief("lender"), risk_for("lender")
+    told = job.claim(risk, **CLAIM | {"low": 0.55, "high": 0.6, "ship": False})
+    assert not re.search("both sides|against your own|may be luck", repr(told))
+    told = job.claim(risk, **CLAIM | {"low": 0.6, "high": 0.8, "ship": False})
+    assert "against your own interval" in repr(told)
+
+
+def test_flaws_that_cannot_be_told_apart_are_not_stated_as_facts():
+    def told(name):
+        risk, low, high = hand_in(table_for(name, 1), MODELS["boosting"], ("drift",))
+        return repr(eh.brief(name).claim(risk, **CLAIM | {"low": low, "high": high}))
+
+    shop = told("shop")
+    assert shop.index("one of the two flaws below") < shop.index("The same customer on both")
+    assert re.search(r"0\.\d\d on new customers at any date", shop)
+    assert "You probably scored on shuffled folds." in told("lender")
+
+
+def test_a_column_that_was_avoided_is_explained_once():
+    key = table_for("shop", 1).key
+    careful = claim_around("shop", risk_for("shop"), 0, 0.05)
+    assert careful.causes == ()
+    assert f"{key.late!r} is target leakage" in repr(careful)
+    assert f"{key.faded!r} stopped mattering" in repr(careful)
+    caught = claim_around("shop", risk_for("shop", "late"), 0.2, 0.03)
+    assert "The column" not in caught.summary()[-1]
 
 
 def test_accuracy_on_rare_positives_is_called_out():
