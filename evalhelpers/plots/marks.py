@@ -91,7 +91,7 @@ def dots(ax: Axes, groups: Mapping[str, ArrayLike], *, means: bool = True) -> No
     jitter = np.random.default_rng(0)
     for row, (name, values) in enumerate(groups.items()):
         x = np.asarray(values, dtype=float)
-        y = row + jitter.uniform(-0.24, 0.24, len(x))
+        y = row + jitter.uniform(-0.24, 0.24, len(x)) * (len(x) > 1)
         size, alpha = (70, 0.8) if len(x) <= 20 else (26, 0.5)
         ax.scatter(x, y, s=size, color=style.colour_of(name, 0), alpha=alpha, linewidths=0)
         if means:
