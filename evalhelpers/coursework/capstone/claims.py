@@ -94,6 +94,10 @@ def read_risk(given: Any, future: pd.DataFrame, claim: Claim) -> Floats:
         raise InputError(
             "predictions has two columns. Pass that of class 1: predict_proba(X)[:, 1]."
         )
+    if np.any(pd.isna(given)):
+        raise InputError(
+            "Some predictions are missing. Fill in the blanks of .future, and predict."
+        )
     read = numbers if METRICS[claim.metric].reads_scores else probabilities
     risk = read(given, "predictions")
     if len(risk) != len(future):
