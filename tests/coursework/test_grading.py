@@ -253,10 +253,28 @@ def test_decisions_show_on_the_feedback_and_survive_every_regrade(course, capsys
         assert course.gradebook()["000"]["total"] == "10.5"
 
 
-def test_points_for_one_answer_never_pass_to_another(course):
-    def reply(text):
-        return {"answer-8": f'reply_to_the_vendor = """{text}"""'}
+def reply(text):
+    return {"answer-8": f'reply_to_the_vendor = """{text}"""'}
 
+
+def test_the_last_written_answer_on_time_counts_beside_the_best_of_the_rest(course):
+    course.enrol(4, "--week 2 --deadline 2027-03-05")
+    for id_, day in {"000": 2, "001": 2, "002": 9, "003": 1}.items():
+        draft = reply(f"Draft {id_}.") if id_ != "000" else None
+        dated(course.hand_in(id_, draft, answers=[3, 5]), "2027-03-01")
+        final = reply(f"Final {id_}.")
+        again = course.hand_in(id_, final, answers=[3], to=f"export/{id_}/again.ipynb")
+        dated(again, f"2027-03-0{day}")
+    course.run("grade export")
+    shown = re.findall(r'"prose">(\w+ \d+)', course.to_decide())
+    assert shown == ["Final 000", "Final 001", "Draft 002", "Draft 003"]
+    assert course.to_decide().count("nothing shows which was sent last") == 1
+    course.decide(*(f"00{n},2,8,2," for n in range(4)))
+    assert course.totals() == ["5"] * 4
+    assert "Its written answer does count" in course.read("feedback/feedback_000.html")
+
+
+def test_points_for_one_answer_never_pass_to_another(course):
     course.enrol(4)
     for id_ in (course_ids := ["000", "001", "002", "003"]):
         course.hand_in(id_, reply(f"Too short, {id_}."), answers=[3])
@@ -272,16 +290,16 @@ def test_points_for_one_answer_never_pass_to_another(course):
     assert decisions.read_text() == rows
     decisions.write_text(rows := f"{rows}003,2,8,2,,{named}\n")  # From the first class page.
     course.run("marks")
-    assert course.totals() == ["", "4", "", ""]
-    assert course.to_decide().count("has changed this answer") == 3
+    assert course.totals() == ["", "4", "4", ""]
+    assert course.to_decide().count("has changed this answer") == 2
     assert all(each in course.to_decide() for each in ("Too short, 000.", "Far better."))
     assert "Say more" not in course.read("feedback/feedback_000.html")
-    rows = rows.replace("Say more.", "Say more.,read").replace("002,2,8,1", "002,2,8,0")
+    rows = rows.replace("Say more.", "Say more.,read")
     decisions.write_text(
         rows.replace(named, re.search(r"<td>003<.*?(in \w+)", course.to_decide())[1])
     )
     course.run("marks")
-    assert course.totals() == ["3", "4", "3", "5"]
+    assert course.totals() == ["3", "4", "4", "5"]
 
 
 def test_prose_outside_the_answer_is_shown_and_waits_but_a_given_mark_stands(course):

@@ -145,6 +145,7 @@ def test_answers_are_read_in_any_reasonable_form_and_otherwise_explained():
         (pd.Series(risk), np.array(["70%", "80%"])),
     ]:
         assert [each["points"] for each in marked(predictions, interval)] == expected
+    assert marked(risk, [0.92, 1.02])[1]["claim"][:2] == [0.92, 1]
     for predictions, said in [
         (risk[1:], "has 1,500 rows"),
         (np.where(np.arange(1500) < 3, np.nan, risk), "3 of the predictions are missing"),
@@ -303,7 +304,8 @@ def test_where_code_and_record_disagree_the_code_is_run_or_the_mark_waits(course
         "001.ipynb",
         saved(1, **{"answer-1": "import not_installed\npredictions = not_installed.fit()"}),
     )
-    upload("006.ipynb", saved(6, **{"answer-1": f'past["no such column"]\n{sound[6]}'}))
+    untidy = f'past["no such column"]\n{sound[6]}\nfuture = future.sample(frac=1)'
+    upload("006.ipynb", saved(6, **{"answer-1": untidy}))
     upload("002.ipynb", saved(2, f"future = future.sample(frac=1)\n{sound[2]}"))
     upload("003.ipynb", saved(6))
     upload("004.ipynb", run_at_home(course.notebook("004", {"extra": UNSEEDED}, **KEY))[0])

@@ -59,6 +59,8 @@ def _about_uploads(standing: Standing, named: dict[str, Student]) -> Iterator[Ma
             )
         if result.week == CAPSTONE and result.marks and result is not standing.counted:
             doubts.append("The last complete upload counts, as far as the export shows.")
+        elif standing.rivals_a_written_answer(result):
+            doubts.append("Its written answer differs, and nothing shows which was sent last.")
         if result is standing.counted and late:
             cost = f"Lateness costs it {standing.terms.penalty:g}%."
             doubts.append(cost if standing.terms.penalty else "No penalty for lateness is set.")
@@ -76,9 +78,9 @@ def _unread(standing: Standing) -> Iterator[Matter]:
     """An earlier release gave these 0, so they hold nothing back."""
     for line in standing.lines:
         decided = {WHOLE_WEEK, line.mark["name"]} & set(standing.decisions)
-        if standing.counted and "beside" in line.mark and not (line.needs_instructor or decided):
+        if "beside" in line.mark and not (line.needs_instructor or decided):
             text = f"“{line.mark['title']}” was given 0, but there is this: {line.mark['beside']}"
-            yield Matter(standing.week, text, [(standing.student, standing.counted)])
+            yield Matter(standing.week, text, [(standing.student, line.upload)])
 
 
 def _identical(standings: list[Standing]) -> Iterator[Matter]:

@@ -37,10 +37,7 @@ OUT_OF_DATE = (
 # Why a mark waits for the instructor. The student reads these too.
 SET_AGAIN = "`{}` is set again below its check, and either value may be meant."
 OTHER_TABLE = "It was worked on another student's table, and run on the uploader's own."
-SORTED = (
-    "The rows of `{}` were sorted, which the check refuses. They were put back in order, which is "
-    "right only if the predictions were made after the sorting."
-)
+SORTED = "The rows of `{}` were sorted, which the check refuses. They were put back in order."
 BROKEN_RUN = "`{}` comes from a run in which some code failed."
 OLDER_RECORD = "The run did not give `{}` cleanly, so this is its record, which may be out of date."
 DISAGREE = (
@@ -166,9 +163,17 @@ class Autograder:
         exercise, name = problem.exercise, problem.variable
         if not isinstance(exercise, Scored) or exercise.form.kind != "predictions":
             return answer
-        if aligned := kernel.in_order(answer, name, table := exercise.form.example[0]):
-            self._doubts[name].append(SORTED.format(table))
-        return aligned or answer
+
+        def refused(each: Outcome) -> bool:
+            return "doubt" in Marker(problem, self._edition, {name: each.value}).mark(each)
+
+        # A table may have been sorted after predicting, or the predictions put back by hand.
+        table = exercise.form.example[0]
+        aligned = kernel.in_order(answer, name, table) if refused(answer) else None
+        if aligned is None or refused(aligned):
+            return answer
+        self._doubts[name].append(SORTED.format(table))
+        return aligned
 
     def marked(self) -> UploadResult:
         """After `run`. This part runs none of the student's code."""

@@ -41,9 +41,8 @@ def claims_plot(marks: Sequence[Mark]) -> Picture:
         ax.plot((lows + highs) / 2, scores, " ", label=f"{name} ({len(scores)})", **look)
     least = min(0.5, *(mark["claim"][2] for mark in marks)) - 0.02
     ax.plot([0, 1], [0, 1], "--", color=GREY, zorder=0)
-    ax.set(
-        xlim=(min(least, *(np.mean(at["claim"][:2]) - 0.02 for at in marks)), 1.01), ylim=(least, 1)
-    )
+    left = min(least, *(np.mean(at["claim"][:2]) - 0.02 for at in marks))
+    ax.set(xlim=(left, 1.01), ylim=(least - 0.08 * (1 - least), 1))  # With room for the note.
     dress(ax, "claimed AUC: the interval and its middle", "achieved AUC")
     for x, y, text, side in (
         (0.02, 0.95, "better than claimed", "left"),

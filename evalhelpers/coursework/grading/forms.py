@@ -93,13 +93,13 @@ def _of_class_1(row: Any) -> Any:
 
 
 def read_interval(answer: Any, form: Form) -> list[float]:
-    """Its ends in order. They may be given as percentages."""
+    """Its ends in order. They may be percentages, and a margin may carry one a little past 1."""
     ends = read_parts(answer, form)
-    if None not in ends and all(2 <= each <= 100 for each in ends):
+    if None not in ends and all(2 <= each <= 110 for each in ends):
         ends = [each / 100 for each in ends]
-    if None in ends or not all(0 <= each <= 1 for each in ends):
+    if None in ends or not all(0 <= each <= 1.1 for each in ends) or min(ends) > 1:
         raise FormError(f"Both ends must be numbers from 0 to 1, and these are `{written(ends)}`.")
-    return sorted(ends)
+    return [min(ends), min(max(ends), 1)]
 
 
 def read_parts(answer: Any, form: Form) -> list[Any]:

@@ -28,6 +28,7 @@ class Line(NamedTuple):
     """
 
     mark: Mark
+    upload: UploadResult
     decision: Decision
     replaced: str | None = None
 
@@ -74,17 +75,24 @@ class Standing:
         In the capstone that would pay for sending many claims, so there the score plays no part.
         """
 
-        def rank(each: UploadResult) -> tuple[object, ...]:
-            chosen = each.name in self.decisions
-            doubtful = each.stray, self.is_late(each), bool(each.data_of)
-            if self.week == CAPSTONE:
-                return not chosen, *doubtful, len(_unfinished(each)), newest.index(each)
-            to_mark = sum(mark["verdict"] == "written" for mark in each.marks)
-            return not chosen, *doubtful, -each.total, -to_mark
+        def rank(each: UploadResult) -> float:
+            return len(_unfinished(each)) if self.week == CAPSTONE else -each.total
+
+        return min(self.eligible, key=rank, default=None)
+
+    @cached_property
+    def eligible(self) -> list[UploadResult]:
+        """The instructor's choice, or else the uploads with least against them. Newest first."""
+
+        def against(each: UploadResult) -> tuple[bool, ...]:
+            passed_over = each.name not in self.decisions
+            return passed_over, each.stray, self.is_late(each), bool(each.data_of)
 
         marked = [each for each in self.uploads if each.marks and each.week == self.week]
-        newest = sorted(marked, key=self._recency, reverse=True)
-        return min(marked, key=rank, default=None)
+        least = min(map(against, marked), default=None)
+        return sorted(
+            (at for at in marked if against(at) == least), key=self._recency, reverse=True
+        )
 
     def _recency(self, result: UploadResult) -> tuple[object, ...]:
         return result.sent, upload_number(result.addresses.get(str(self.week), ""))
@@ -92,10 +100,29 @@ class Standing:
     def _lines(self, marked: MarkedAnswers) -> Iterator[Line]:
         if self.counted is None:
             return
-        for mark in self.counted.marks:
+        # A written answer has no points yet to compete with, so the last one is taken. A memo,
+        # though, belongs with its claim.
+        sources = [*self.eligible * (self.week != CAPSTONE), self.counted]
+        written = {
+            mark["name"]: (mark, each)
+            for each in sorted(sources, key=self._recency)
+            for mark in each.marks
+            if mark["verdict"] == "written"
+        }
+        for own in self.counted.marks:
+            mark, upload = written.get(own["name"], (own, self.counted))
             decision = self.decisions.get(mark["name"], Decision())
-            replaced = marked.replaced(self.counted, mark, decision, self.uploads)
-            yield Line(mark, decision if replaced is None else Decision(), replaced)
+            replaced = marked.replaced(upload, mark, decision, self.uploads)
+            yield Line(mark, upload, decision if replaced is None else Decision(), replaced)
+
+    def rivals_a_written_answer(self, result: UploadResult) -> bool:
+        """Whether it holds other words than those that count, and may have been sent after them."""
+        words = {at["name"]: at["answer"] for at in result.marks if at["verdict"] == "written"}
+        return result in self.eligible and any(
+            words.get(line.mark["name"], line.mark["answer"]) != line.mark["answer"]
+            and self._recency(result) == self._recency(line.upload)
+            for line in self.lines
+        )
 
     @property
     def awaited(self) -> list[Line]:
@@ -141,6 +168,8 @@ class Standing:
             yield "Not marked."
         elif self.counted and result is not self.counted:
             yield self._passed_over(result, self.counted)
+            if any(line.upload is result for line in self.lines):
+                yield "Its written answer does count."
         if result.marks and result.stray:
             yield f"It was sent for {in_prose(result.sent_for[0])}."
         if result.marks and self.is_late(result):

@@ -82,7 +82,7 @@ def as_data(answer: Any) -> Any:
 
 def order(*names: str) -> list[int] | None:
     """The positions that would sort the first of these whose index has been put out of order."""
-    for table in map(vars(notebook).get, names):
+    for table in (vars(notebook).get(name, ...) for name in names):
         index = table.index if type(table).__name__ in ("Series", "DataFrame") else None
         if index is not None and index.dtype.kind == "i" and not index.is_monotonic_increasing:
             return list(map(int, index.argsort()))

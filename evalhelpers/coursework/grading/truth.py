@@ -100,11 +100,14 @@ class Truth:
         text = (
             f"They achieved an AUC of {self._achieved(risk):.3f}. The points go by the AUC with "
             f"luck removed, which is {expected_auc(risk, self.chance):.3f}. That is "
-            f"{self._gain(risk):.0%} of the gain of a sound, simple model, whose AUC is "
+            f"{int(100 * self._gain(risk))}% of the gain of a sound, simple model, whose AUC is "
             f"{self.attainable:.3f}, and {FULL_GAIN:.0%} earns all the points."
         )
         if _are_labels(risk):
-            text += " Rows with equal values cannot be ranked, so give probabilities."
+            text += (
+                " Rows with equal values cannot be ranked, so give probabilities. If these are "
+                "probabilities, check that you prepared `future` just as you did `past`."
+            )
             return Judged(share, "mistake", text, LABELS)
         if leak := self._leak(risk):
             return Judged(share, "mistake", f"{text} {leak}", MISTAKES["late"])
