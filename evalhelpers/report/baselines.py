@@ -21,8 +21,6 @@ from evalhelpers.report.findings import UNKNOWN, Finding, Section
 from evalhelpers.report.task import Task
 from evalhelpers.results import show
 
-CONSTANT = "a constant answer"
-
 
 class Rival(NamedTuple):
     """`gap` is the model's score minus the rival's. A lookup table `uses_features`."""
@@ -51,6 +49,10 @@ def constant_for(metric: Metric, look: Predictions, y_known: Array) -> Predictio
     return look._with(answers=predict(model, np.empty((len(look), 0)), look.answers.truth, ()))
 
 
+def constant_rival(look: Predictions, y_known: Array, task: Task) -> Rival:
+    return rival("a constant answer", look, constant_for(task.metric, look, y_known), task)
+
+
 def given_column(
     y_true: Array, values: Any, name: str, classes: bool, positive: Label | None
 ) -> Answers:
@@ -68,6 +70,11 @@ def given_column(
         return given_answers(y_true, y_pred, y_score, positive)
     except InputError as error:
         raise InputError(str(error).replace("y_pred", name).replace("y_score", name)) from None
+
+
+def given_baseline(look: Predictions, values: Any, task: Task) -> Predictions:
+    answers = given_column(look.y_true, values, "baseline", bool(task.classes), task.positive)
+    return look._with(answers=answers)
 
 
 def rival(
@@ -91,29 +98,29 @@ def hardest(rivals: list[Rival]) -> Rival:
     )
 
 
-def against(found: Rival, among: Sequence[Rival] = ()) -> Finding:
+def against(found: Rival, among: Sequence[Rival] = (), *, model: str = "the model") -> Finding:
     gap, (lead, low, high) = found.gap, found.lead
-    metric = gap.metric.name
+    metric, subject = gap.metric.name, model[0].upper() + model[1:]
     is_best = len(among) > 1 and all(found.lead[0] <= each.lead[0] for each in among)
     is_best &= "baseline" not in found.name
     who = f"{'the best baseline, ' * is_best}{found.name} ({metric} {show(gap.score_b)})"
     if found.verdict == "better":
-        return Finding("result", f"The model beats {who}, by between {show(low)} and {show(high)}.")
+        return Finding("result", f"{subject} beats {who}, by between {show(low)} and {show(high)}.")
     if found.verdict == "worse":
-        text = f"The model is worse than {who}, by between {show(-high)} and {show(-low)}."
+        text = f"{subject} is worse than {who}, by between {show(-high)} and {show(-low)}."
     elif gap.why_none:
         side = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
-        text = f"The model is {side} {who}, and the test rows give no sound interval for the gap."
+        text = f"{subject} is {side} {who}, and the test rows give no sound interval for the gap."
     else:
         text = (
-            f"The test rows cannot tell the model from {who}: it could be anything from "
+            f"The test rows cannot tell {model} from {who}: it could be anything from "
             f"{f'{show(-low)} worse' if low else 'level'} to "
             f"{f'{show(high)} better' if high else 'level'}."
         )
     return Finding("result", text)
 
 
-def section(heading: str, note: str, rivals: list[Rival], task: Task) -> Section:
+def section(heading: str, rivals: list[Rival], task: Task, preface: str = "") -> Section:
     words = {"better": "beaten", "worse": "better than the model", UNKNOWN: "too close to call"}
     rows = {}
     for each in rivals:
@@ -122,4 +129,5 @@ def section(heading: str, note: str, rivals: list[Rival], task: Task) -> Section
         lead = "no interval" if each.gap.why_none else f"{show(low)} to {show(high)}"
         rows[each.name + other] = [each.gap.score_b, lead, words[each.verdict]]
     columns = [task.metric.name, "the model's lead", "verdict"]
+    note = f"{preface}The lead is the 95% interval of the paired difference."
     return Section(heading, note, pd.DataFrame.from_dict(rows, orient="index", columns=columns))

@@ -72,6 +72,11 @@ class Columns:
         order = strongest({n: some.values(n) for n in some.features}, y, classifying=classifying)
         return replace(found, features={name: found.features[name] for name in order})
 
+    def shuffled(self, X: Table, names: list[str], seed: int) -> Table:
+        """A copy of X in which these features have been turned into noise."""
+        positions = [position for name in names for position in self.features[name]]
+        return reordered(X, [(positions, np.random.default_rng(seed).permutation(X.shape[0]))])
+
 
 def reordered(X: Table, moves: list[tuple[list[int], Indices]]) -> Table:
     """A copy in which each list of columns has its rows in another order, and so says nothing."""

@@ -95,9 +95,8 @@ def _on_predictions(
     threshold: float | None,
 ) -> Evaluation:
     table = data.table
-    if (
-        groups is None and time is None and not extras.shuffle
-    ):  # Repeats would narrow the intervals.
+    # Repeats would narrow the intervals.
+    if groups is None and time is None and not extras.shuffle:
         recurring = (
             n
             for n in table.columns

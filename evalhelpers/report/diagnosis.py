@@ -47,8 +47,7 @@ def diagnosed(
         text = (
             f"There is no signal that these rows can show: {who} pattern that holds on new rows. "
             f"Its {_both(curve, training)}, against {show(scale.train)} and "
-            f"{show(scale.validation)} for a "
-            f"constant answer. {advice}"
+            f"{show(scale.validation)} for a constant answer. {advice}"
         )
     more = _more_data(curve, training)[0]
     # A model that overfits noise improves with more rows, but only towards the constant.

@@ -8,7 +8,8 @@ import pandas as pd
 from evalhelpers.inference.slices import Scores, scores
 from evalhelpers.inputs.labels import Labels
 from evalhelpers.metrics.classification import accuracy
-from evalhelpers.metrics.counts import binary_counts, cross_counts
+from evalhelpers.metrics.counts import cross_counts
+from evalhelpers.metrics.lookup import resolve
 from evalhelpers.metrics.ranking import thresholds
 from evalhelpers.predictions.table import Predictions
 from evalhelpers.report.findings import Finding, Section
@@ -26,14 +27,12 @@ def weakest_slices(
 ) -> tuple[list[Section], list[Finding]]:
     """All the slices of columns that were `asked` for, and otherwise the weakest few."""
     # A slice seldom holds every one of many classes, and an average over them would be undefined.
-    metric = (
-        look.scorers(accuracy)[0].metric if len(task.classes) > 2 and not asked else task.metric
-    )
+    metric = resolve(accuracy) if len(task.classes) > 2 and not asked else task.metric
     found: list[Scores] = [
         scores(look, metric, by={name: values}, seed=task.seed) for name, values in columns.items()
     ]
-    count = sum(len(each.slices) for each in found)
-    sign, overall = (1 if metric.higher_is_better else -1), look.score(metric)
+    count, overall = sum(len(each.slices) for each in found), look.score(metric)
+    sign = 1 if metric.higher_is_better else -1
     rows = []
     for each in found:
         differing = {name for name, _ in each.differing_among(count)}
@@ -81,10 +80,8 @@ def by_class(look: Predictions) -> list[Section]:
     counts = cross_counts(
         truth.codes.astype(np.intp), look.answers.labelled().astype(np.intp), len(places)
     )
-    counts, names = (
-        counts[np.ix_(places, places)],
-        pd.Index(list(map(str, look.classes)), name="actual class"),
-    )
+    counts = counts[np.ix_(places, places)]
+    names = pd.Index(list(map(str, look.classes)), name="actual class")
     right, actual, predicted = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
     shares = right / np.where([actual, predicted], [actual, predicted], np.nan)
     table = pd.DataFrame({"rows": actual, "recall": shares[0], "precision": shares[1]}, index=names)
@@ -138,51 +135,45 @@ def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
     return [Section("The worst rows", note, table.take(worst))] * bool(len(worst))
 
 
-def finds_hardly_any(look: Predictions, held_out: Predictions | None) -> list[Finding]:
-    """`held_out` are cross-validated predictions of training rows, to choose a threshold on."""
+def detection(
+    look: Predictions, held_out: Predictions | None
+) -> tuple[list[Finding], list[Finding]]:
+    """How many positives it finds: as an alert if that is hardly any, and otherwise as a result.
+
+    `held_out` are cross-validated predictions of training rows, to choose a threshold on.
+    """
     if len(look.classes) != 2 or look.answers.predicted is None:
-        return []
-    if (counts := _counts(look))[0] > HARDLY_ANY * counts[1]:
-        return []
+        return [], []
+    matrix = look.confusion()
+    positives = matrix.tp + matrix.fn
     text = (
-        f"At {threshold_of(look)}, it finds {counts[0]:,} of the {counts[1]:,} test rows that "
-        f"are {look.positive!r}, so as a detector it is of little use."
+        f"At {_threshold_of(look)}, it finds {matrix.tp:,} of the {positives:,} test rows that "
+        f"are {look.positive!r}"
     )
+    if matrix.tp > HARDLY_ANY * positives:
+        return [], [Finding("result", f"{text}, with {matrix.fp:,} false alarms.")]
+    text += ", so as a detector it is of little use."
     if held_out is not None and held_out.y_score is not None and len(set(held_out.y_true)) == 2:
-        curve = thresholds(held_out.answers.truth, held_out.y_score, positive=look.positive)  # type: ignore[arg-type]
-        cut = float(
-            f"{curve.threshold[np.argmax(curve.tp / (curve.tp + curve.fp + curve.tp[-1]))]:.2g}"
-        )
-        found, _, alarms = _counts(look.at(cut))
+        curve = thresholds(held_out.y_true, held_out.y_score, positive=look.positive)
+        f1 = 2 * curve.tp / (2 * curve.tp + curve.fp + curve.fn)
+        cut = float(f"{curve.threshold[f1.argmax()]:.2g}")
+        better = look.at(cut).confusion()
         text += (
             f" A threshold of {cut:g}, chosen for the best F1 on the training rows, finds "
-            f"{found:,} "
-            f"with {alarms:,} false alarms: pass --threshold {cut:g} to use it."
+            f"{better.tp:,} with {better.fp:,} false alarms: pass --threshold {cut:g} to use it."
         )
     elif look.answers.scores:
         text += " Choose a lower one on other rows than these, and pass it as --threshold."
-    return [Finding("warning", text)]
+    return [Finding("warning", text)], []
 
 
-def at_threshold(look: Predictions) -> list[Finding]:
-    """What a detector does in use, unless `finds_hardly_any` has said so."""
-    if len(look.classes) != 2 or look.answers.predicted is None:
+def threshold_step(look: Predictions) -> list[str]:
+    if look.positive is None or look.answers.predicted is None:
         return []
-    found, positives, alarms = _counts(look)
-    text = (
-        f"At {threshold_of(look)}, it finds {found:,} of the {positives:,} test rows that are "
-        f"{look.positive!r}, with {alarms:,} false alarms."
-    )
-    return [Finding("result", text)] * (found > HARDLY_ANY * positives)
+    return [f"The positive class is {look.positive!r}, predicted at {_threshold_of(look)}."]
 
 
-def _counts(look: Predictions) -> tuple[int, int, int]:
-    """True positives, all positives, and false positives."""
-    four = binary_counts(look.answers.counts, None, look.positive, None)
-    return int(four.tp[0]), int(four.tp[0] + four.fn[0]), int(four.fp[0])
-
-
-def threshold_of(look: Predictions) -> str:
+def _threshold_of(look: Predictions) -> str:
     if look.threshold is not None:
         return f"a threshold of {look.threshold:g}"
     scores = look.answers.scores

@@ -1,4 +1,4 @@
-"""What the score rests on: how much worse it gets when a column is shuffled among the rows."""
+"""Permutation importance: how much worse the score gets when a column's values are shuffled."""
 
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from sklearn.base import clone
 
 from evalhelpers.fitting.experiment import Rows
 from evalhelpers.fitting.loop import run_each
-from evalhelpers.inputs.labels import Labels, listing
+from evalhelpers.inputs.labels import listing
 from evalhelpers.inputs.tables import take
-from evalhelpers.inputs.vectors import Floats, Indices
+from evalhelpers.inputs.vectors import Floats
 from evalhelpers.leaks.column_names import names_a_calendar
+from evalhelpers.predictions.answers import Answers
 from evalhelpers.predictions.from_model import predict
 from evalhelpers.predictions.scoring import Scorer
 from evalhelpers.report.columns import Columns, reordered
@@ -58,12 +59,7 @@ def measured(training: Training, columns: Columns) -> Importance:
             moves.append((columns.features[name], order))
         # One call for all the shuffles, since each call has a cost of its own.
         stacked = reordered(take(held_out.X, everything), moves)
-        truth = held_out.truth
-        truth = (
-            Labels(truth.classes, truth.codes[everything])
-            if isinstance(truth, Labels)
-            else truth[everything]
-        )
+        truth = Answers(held_out.truth, None).take(everything).truth
         answers = predict(model, stacked, truth, {scorer.metric.needs}, spare=False)
         blocks = np.arange(len(everything)).reshape(-1, count)
         scores = np.array([task.gain(scorer(answers.take(block))) for block in blocks])
@@ -98,9 +94,7 @@ def section(found: Importance, columns: Columns, training: Training) -> Section:
 
 def without(names: list[str], training: Training, columns: Columns) -> float:
     """The cross-validated score of the same model, with these columns turned into noise."""
-    order: Indices = np.random.default_rng(training.task.seed).permutation(len(training.train))
-    positions = [position for name in names for position in columns.features[name]]
-    X = reordered(training.train.X, [(positions, order)])
+    X = columns.shuffled(training.train.X, names, training.task.seed)
     return training.cross_validated(X=X).mean
 
 
@@ -114,29 +108,29 @@ def dominant(found: Importance, training: Training, columns: Columns) -> list[Fi
     first = next(iter(found.losses))
     on_the_calendar = columns.table[first].dtype.kind == "M" or names_a_calendar(first)
     on_the_calendar &= not columns.table[first].hasnans
-    twins = _twins(first, columns.take(training.rows))
-    if on_the_calendar or sum(found.losses.get(n, 0) for n in twins) < 0.4 * gain:
+    names = _with_proxies(first, columns.take(training.rows))
+    if on_the_calendar or sum(found.losses.get(n, 0) for n in names) < 0.4 * gain:
         return []
-    rest = without(twins, training, columns)
+    rest = without(names, training, columns)
     if not task.gain(score - rest) > gain / 2:
         return []
     by_blanks = found.filled_in.get(first, np.inf) < found.losses[first] / 3
-    which, it = listing(twins), "it" if len(twins) == 1 else "them"
+    which, it = listing(names), "it" if len(names) == 1 else "them"
     question = Finding(
         "question",
         f"Most of the score rests on {f'whether {first!r} is blank' if by_blanks else which}: in "
         f"cross-validation {task.metric.name} is {show(score)} with {it}, and {show(rest)} "
-        "without. "
-        f"Will {which} be known at the time of the prediction? If not, leave {it} out (--drop).",
+        f"without. Will {which} be known at the time of the prediction? If not, leave {it} out "
+        "(--drop).",
     )
     return [question]
 
 
-def _twins(first: str, columns: Columns) -> list[str]:
+def _with_proxies(first: str, columns: Columns) -> list[str]:
     """It, and the columns that would stand in for it: blank in the same rows, or ranked alike."""
     own = columns.table[first]
 
-    def is_twin(other: "pd.Series[float]") -> bool:
+    def is_proxy(other: "pd.Series[float]") -> bool:
         if own.isna().mean() > 0.02 and own.isna().equals(other.isna()):
             return True
         both_numbers = own.dtype.kind in "biuf" and other.dtype.kind in "biuf"
@@ -147,4 +141,4 @@ def _twins(first: str, columns: Columns) -> list[str]:
         )
 
     others = [name for name in list(columns.features)[:5] if name != first]
-    return [first, *(name for name in others if is_twin(columns.table[name]))]
+    return [first, *(name for name in others if is_proxy(columns.table[name]))]

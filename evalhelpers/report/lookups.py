@@ -167,11 +167,8 @@ class Lookups:
 
     def _means(self, rule: Rule, known: Indices, asked: Indices) -> Floats:
         """Each asked row's mean, or its share of each class. An empty cell gets that of all."""
-        known, cells, width = (
-            self._recent(rule, known),
-            rule.cell.max() + 1,
-            len(self._task.classes),
-        )
+        known = self._recent(rule, known)
+        cells, width = rule.cell.max() + 1, len(self._task.classes)
         cell, y = rule.cell[known], self._y[known]
         if width:
             counts = np.bincount(cell * width + y, minlength=cells * width).reshape(cells, width)

@@ -46,10 +46,7 @@ def steps_taken(
         steps.append(
             "No column showed rows that belong together, or an order in time, that mattered."
         )
-    if look.positive is not None:
-        steps.append(
-            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
-        )
+    steps += failures.threshold_step(look)
     steps.append(
         f"Leak checks: {', '.join(leaks.checked)}. {len(leaks) or 'No certain leak'} found."
     )

@@ -20,7 +20,7 @@ from evalhelpers.leaks.copies import Copies
 from evalhelpers.leaks.target_leakage import binned
 from evalhelpers.predictions.table import Predictions
 from evalhelpers.report import baselines, failures, importance
-from evalhelpers.report.columns import Columns, reordered
+from evalhelpers.report.columns import Columns
 from evalhelpers.report.diagnosis import diagnosed, drifted
 from evalhelpers.report.evaluation import Evaluation, scored
 from evalhelpers.report.findings import Finding, left_out
@@ -93,8 +93,7 @@ def _without_saved_index(data: Part, columns: Columns, seed: int, notes: list[st
 
 def _turned_to_noise(data: Part, columns: Columns, names: list[str], seed: int) -> Columns:
     """The model may expect these columns, so they stay in X and say nothing."""
-    order = np.random.default_rng(seed).permutation(len(data))
-    data.X = reordered(data.X, [(columns.features[name], order) for name in names])
+    data.X = columns.shuffled(data.X, names, seed)
     return replace(
         columns, features={n: at for n, at in columns.features.items() if n not in names}
     )
@@ -141,8 +140,8 @@ def _tested(
     curve, model = training.curve(), training.final_model()
     look = parts.test.predict(model, positive=task.positive)
     look = look if task.threshold is None else look.at(task.threshold)
-    doubts = _about_features(found, weights, training, columns)
-    doubts += failures.finds_hardly_any(look, training.cv.predictions)
+    undetected, detected = failures.detection(look, training.cv.predictions)
+    doubts = _about_features(found, weights, training, columns) + undetected
     alerts += sorted(doubts, key=lambda each: each.kind != "warning") + changes
     rivals = _rivals(look, training, columns, extras, kept)
     diagnosis = diagnosed(curve, training, rivals)
@@ -156,11 +155,8 @@ def _tested(
         extras.baseline is not None and best is not rivals[-1]
     )
     scores = scored(look, task, training.train.y)
-    results += failures.at_threshold(look) + drifted(training, scores[0].ends)
+    results += detected + drifted(training, scores[0].ends)
     results += [Finding("result", text) for _, text in diagnosis.values() if text]
-    note = (
-        "Each knows only the training rows. The lead is the 95% interval of the paired difference."
-    )
     leaks = Leaks(
         related + found.found,
         list(dict.fromkeys([*found.checked, *(each.kind for each in related)])),
@@ -175,7 +171,7 @@ def _tested(
         alerts=alerts,
         results=results + weakest,
         sections=[
-            baselines.section("Baselines", note, rivals, task),
+            baselines.section("Baselines", rivals, task, "Each knows only the training rows. "),
             *[importance.section(weights, columns, training)] * bool(weights.losses),
             *slices,
             *failures.by_class(look),
@@ -229,11 +225,8 @@ def _rivals(
 ) -> list[baselines.Rival]:
     """The constant first, and the user's own last."""
     task, test = training.task, training.parts._dealt[1]["test"]
-    constant = baselines.constant_for(task.metric, look, training.train.y)
-    rivals, lookups = (
-        [baselines.rival(baselines.CONSTANT, look, constant, task)],
-        Lookups(training, columns),
-    )
+    rivals = [baselines.constant_rival(look, training.train.y, task)]
+    lookups = Lookups(training, columns)
     for rule in lookups.best():
         guess = look._with(answers=lookups.answers(rule, test))
         rivals.append(baselines.rival(rule.name, look, guess, task, uses_features=not rule.latest))
@@ -244,13 +237,11 @@ def _rivals(
     if hasattr(own, "predict"):
         if hasattr(own, "__sklearn_tags__"):
             own = training.experiment.refit(configured(own, {}, task.seed))
-        answers = rows.predict(own, positive=task.positive).answers
+        guess = look._with(answers=rows.predict(own, positive=task.positive).answers)
     else:
         values = own(rows.X) if callable(own) else take(own, kept[test])
-        answers = baselines.given_column(
-            look.y_true, values, "baseline", bool(task.classes), task.positive
-        )
-    return [*rivals, baselines.rival(extras.baseline_name, look, look._with(answers=answers), task)]
+        guess = baselines.given_baseline(look, values, task)
+    return [*rivals, baselines.rival(extras.baseline_name, look, guess, task)]
 
 
 def _to_slice(weights: importance.Importance, columns: Columns, test: Indices) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from evalhelpers.predictions.answers import Answers
 from evalhelpers.predictions.table import Predictions
 from evalhelpers.report import baselines, failures
 from evalhelpers.report.evaluation import Evaluation, scored
-from evalhelpers.report.findings import Finding, Section
+from evalhelpers.report.findings import Section
 from evalhelpers.report.of_models import Extras
 from evalhelpers.report.task import Task, reported_metrics
 from evalhelpers.splitting.leak_checks import Leaks
@@ -89,43 +89,35 @@ def _report(
     table = pd.DataFrame({name: each.score(task.metrics) for name, each in looks.items()}).T
     best = str(task.gain(table.iloc[:, 0]).fillna(-np.inf).idxmax())
     look = looks[best]
-    constant = baselines.constant_for(task.metric, look, look.y_true)
-    rivals = [baselines.rival(baselines.CONSTANT, look, constant, task)]
+    rivals = [baselines.constant_rival(look, look.y_true, task)]
     if (own := extras.baseline) is not None:
-        if not isinstance(own, Predictions):
-            answers = baselines.given_column(
-                look.y_true, own, "baseline", bool(task.classes), task.positive
-            )
-            own = look._with(answers=answers)
+        own = own if isinstance(own, Predictions) else baselines.given_baseline(look, own, task)
         rivals.append(baselines.rival(extras.baseline_name, look, own, task))
     others = [baselines.rival(repr(n), look, each, task) for n, each in looks.items() if n != best]
     slices, weakest = failures.weakest_slices(look, task, extras.by or {}, asked=True)
-    note = "The lead is the 95% interval of the paired difference."
-    sections = [baselines.section("Baselines", note, rivals, task)]
+    sections = [baselines.section("Baselines", rivals, task)]
     steps = [
         "The predictions were made elsewhere. Nothing here can show whether a model was fitted or "
         "chosen on these rows, which would flatter it.",
         "The constant answers are the best for these very rows.",
+        *failures.threshold_step(look),
     ]
-    if look.positive is not None and look.answers.predicted is not None:
-        steps.append(
-            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
-        )
     if others:
         steps.append(
             f"Of {len(looks)} models, {best!r} had the best {task.metric.name}, which the "
             "choosing flatters a little."
         )
         sections[:0] = [
-            baselines.section(f"The other models, against {best!r}", note, others, task),
+            baselines.section(f"The other models, against {best!r}", others, task),
             Section(
                 "Every model",
                 "Their scores on the same rows.",
                 table.iloc[:, :3].rename_axis("model"),
             ),
         ]
-    results = [baselines.against(each) for each in [*others, *rivals]]
-    subject = repr(best) if others else "The model"
+    model = repr(best) if others else "the model"
+    results = [baselines.against(each, model=model) for each in [*others, *rivals]]
+    alerts, detected = failures.detection(look, None)
     return Evaluation(
         metric=task.metric,
         look=look,
@@ -133,20 +125,8 @@ def _report(
         baselines=rivals,
         others=others,
         leaks=Leaks([], []),
-        alerts=failures.finds_hardly_any(look, None),
-        results=[
-            Finding(
-                "result",
-                each.text.replace("The model", subject, 1).replace(
-                    "tell the model", f"tell {subject}", 1
-                )
-                if others
-                else each.text,
-            )
-            for each in results
-        ]
-        + failures.at_threshold(look)
-        + weakest,
+        alerts=alerts,
+        results=results + detected + weakest,
         sections=[*sections, *slices, *failures.by_class(look), *failures.worst_rows(look, index)],
         left_out=[],
         name=best,

@@ -69,13 +69,12 @@ def prepare(
         raise InputError(f"{target!r} is the target, so it cannot be dropped or have another role.")
     for role, name in [*roles.items(), *(("prediction", name) for name in models)]:
         table = _without(table, table[name].isna(), f"{name!r}, the {role}, is missing", notes)
+    needed = listing([*roles.values(), *models])
     if table.empty:
-        raise InputError(
-            f"No row has a value for {listing([*roles.values(), *models])}. Check the names."
-        )
+        raise InputError(f"No row has a value for {needed}. Check the names.")
     missing = (
         f"{rows - len(table):,} of the {rows:,} rows were left out, for want of a value in "
-        f"{listing([*roles.values(), *models])}."
+        f"{needed}."
     )
     changes = [Finding("change", missing)] * (len(table) < 0.95 * rows)
     if (when := roles.get("time")) and table[when].dtype.kind not in "iufM":
@@ -170,9 +169,10 @@ def _is_classification(y: "pd.Series[Any]", task: str | None, notes: list[str]) 
         raise InputError(f"The target {y.name!r} holds dates. Predict a number of days instead.")
     if task is not None or y.dtype.kind not in "iuf":
         return task != "regression"
-    counts = y.value_counts()
-    if not looks_like_classes(y.to_numpy()) or len(counts) <= 2:
-        return looks_like_classes(y.to_numpy())
+    if not looks_like_classes(y.to_numpy()):
+        return False
+    if len(counts := y.value_counts()) <= 2:
+        return True
     classes = bool(counts.min() >= LEAST_IN_A_CLASS)
     taken, other = ("classes", "regression") if classes else ("a quantity", "classification")
     notes.append(
@@ -197,8 +197,7 @@ def _without_rare_classes(
         text = (
             f"{len(rare):,} of the {len(counts):,} classes were left out, since each has under "
             f"{LEAST_IN_A_CLASS} rows: {listing(rare)}. The model cannot predict them, and the "
-            "score "
-            f"ignores their {counts[rare].sum():,} rows."
+            f"score ignores their {counts[rare].sum():,} rows."
         )
         changes.append(Finding("change", text))
     why = f"a class needs {LEAST_IN_A_CLASS} rows, which rules out {listing(rare)}"

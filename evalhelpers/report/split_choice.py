@@ -23,8 +23,8 @@ from evalhelpers.splitting.parts import rows_of
 
 # The cautious split's error must be larger by this share of itself, and of a constant's error,
 RELATIVE, RELATIVE_IF_DOUBTFUL, ABSOLUTE = 0.05, 0.25, 0.02
-# and by more than luck, unless the target plainly follows on from one time to the next.
-LEVEL, FOLLOWS_ON = 0.99, 0.6
+# and by more than luck, unless the target is plainly autocorrelated.
+LEVEL, AUTOCORRELATION = 0.99, 0.6
 BLOCKS, LATE_BLOCKS = 8, 3
 MOST_SUSPECTS = 3
 
@@ -72,7 +72,7 @@ def _trial(training: Training, related: Related) -> Trial | None:
     steady = roc_auc if ranks else accuracy if task.classes else mae
     gap = Rival("", compare(steady, shuffled, cautious, level=LEVEL))
     is_series = (
-        related.kind == "date" and not task.classes and _follows_on(training.train.y, values)
+        related.kind == "date" and not task.classes and _autocorrelated(training.train.y, values)
     )
     return Trial(related, *scores) if gap.verdict == "better" or is_series else None
 
@@ -87,10 +87,10 @@ def _cautious_folds(training: Training, kind: str, values: Array) -> list[Pair]:
     return list(make_folds(5, rows, classifying=bool(task.classes), seed=task.seed).pairs())
 
 
-def _follows_on(y: Array, times: Array) -> bool:
+def _autocorrelated(y: Array, times: Array) -> bool:
     """Whether each row's target is much like that of the row before it in time."""
     in_order = y[np.argsort(times, kind="stable")]
-    return bool(np.var(np.diff(in_order)) < 2 * (1 - FOLLOWS_ON) * np.var(y))
+    return bool(np.var(np.diff(in_order)) < 2 * (1 - AUTOCORRELATION) * np.var(y))
 
 
 def as_leak(trial: Trial, metric: str, *, corrected: bool) -> Leak:

@@ -83,16 +83,14 @@ class Training:
             ]:
                 raise InputError(
                     f"The rows were {self.parts.method}, and the {name} rows hold no "
-                    f"{missing[0]!r} "
-                    "at all, so no score would mean anything. Collect more rows of that class."
+                    f"{missing[0]!r} at all, so no score would mean anything. Collect more rows "
+                    "of that class."
                 )
 
     def final_model(self) -> Model:
-        return (
-            self.search.best_model
-            if self.search
-            else self.experiment.refit(self.experiment.fresh({}, self.chosen))
-        )
+        if self.search:
+            return self.search.best_model
+        return self.experiment.refit(self.experiment.fresh())
 
     def cross_validated(
         self, folds: Sequence[Pair] | None = None, X: Table = None
