@@ -5,7 +5,7 @@ import numpy as np
 from evalhelpers.explore.explorer import Control, Explorer, Frame, stage
 from evalhelpers.metrics.probability import roc_auc
 from evalhelpers.metrics.reliability import calibration
-from evalhelpers.plots import marks, of_scores  # noqa: F401 (it registers the diagram)
+from evalhelpers.plots import marks
 from evalhelpers.plots.dispatch import drawing
 from evalhelpers.plots.style import dress
 

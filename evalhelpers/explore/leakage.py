@@ -29,11 +29,7 @@ def noise_features() -> Explorer:
             f"{before:.0%} error with the leak, {inside:.0%} without",
             f"The errors of {TABLES} tables, and their mean against the features on offer.",
         )
-        dress(
-            left,
-            "error (a dot for each table)",
-            title="chosen before or inside the folds",
-        )
+        dress(left, "error (a dot for each table)", title="chosen before or inside the folds")
         marks.dots(left, dict(zip(WAYS, each_table.T, strict=True)))
         left.axvline(0.5, color=GREY, linestyle=":")
         left.set_xlim(-0.04, 0.84)
@@ -65,10 +61,8 @@ def _errors_of_table(seed: int, folds: list[tuple[Indices, Indices]]) -> Floats:
         ranked = np.argsort(-np.abs(X[ones].mean(axis=0) - X[zeros].mean(axis=0)))
         return [X[:, ranked[ranked < offered][: max(KEPT)]] for offered in OFFERED]
 
-    mistakes, from_all_rows = (
-        np.zeros((len(WAYS), len(OFFERED), len(KEPT))),
-        shortlists(np.arange(ROWS)),
-    )
+    mistakes = np.zeros((len(WAYS), len(OFFERED), len(KEPT)))
+    from_all_rows = shortlists(np.arange(ROWS))
     for train, held_out in folds:
         for way, tables in enumerate((from_all_rows, shortlists(train))):
             for place, table in enumerate(tables):

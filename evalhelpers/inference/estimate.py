@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from scipy import optimize
 
@@ -44,7 +44,6 @@ class Estimate(ABC):
     """Either method raises `UnsoundError` where it has no answer that can be trusted."""
 
     value: float
-    has_quick_interval: ClassVar[bool] = True
 
     @abstractmethod
     def interval(self, request: Request) -> Uncertainty: ...
@@ -60,7 +59,7 @@ class Estimate(ABC):
                 self.beyond(other.value, request) if other.fixed() else -other.minus(self, request)
             )
         found = self.paired(other, request)
-        if self.fixed() or not self.has_quick_interval:
+        if self.fixed():
             return found
         try:
             a, b = self.interval(request), other.interval(request)
@@ -120,7 +119,7 @@ class ClosedForm(Estimate):
         """About how far one more mistake would move the score."""
 
     def allowance(self, request: Request, *, extreme: bool) -> tuple[float, float]:
-        """How many tied rows are worth one independent row, and the critical value to use."""
+        """The design effect (how many rows are worth one independent row) and critical value."""
         units = request.units
         if not units.dependent:
             return 1, critical(request.level)

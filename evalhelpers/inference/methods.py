@@ -84,8 +84,8 @@ def _of_counts(
     chosen = None if positive is None else answers.classes.index(positive)
     if isinstance(kind, Share) and shares.same_rows_for_every_model(kind):
         about = None if "right" in kind.among else chosen
-        marks = (shares.rows_in(cells, actual, predicted, about) for cells in (kind.of, kind.among))
-        hits, among = marks
+        hits = shares.rows_in(kind.of, actual, predicted, about)
+        among = shares.rows_in(kind.among, actual, predicted, about)
         return SharedProportion(
             value, hits, among, constant=bool(np.all(predicted == predicted[0]))
         )

@@ -29,7 +29,6 @@ MOST_UNDEFINED = 0.01
 class AnyFunction(Estimate):
     value: float
     on_rows: Callable[[Indices], float]
-    has_quick_interval = False
 
     def interval(self, request: Request) -> Uncertainty:
         return self.beyond(0, request)._replace(p_value=math.nan)
@@ -47,8 +46,8 @@ class AnyFunction(Estimate):
                 "eh.accuracy have an interval even when every row is right."
             )
         bias = special.ndtri(below + same.mean() / 2)
-        pulls = self._pulls(request)
-        acceleration = np.sum(pulls**3) / (6 * np.sum(pulls**2) ** 1.5) if pulls.any() else 0
+        falls = self._jackknife(request)
+        acceleration = np.sum(falls**3) / (6 * np.sum(falls**2) ** 1.5) if falls.any() else 0
         z = bias + stretch * critical(request.level, freedom) * np.array([-1, 1])
         slowing = np.maximum(1 - acceleration * z, 1e-9)
         low, high = np.quantile(scores, special.ndtr(bias + z / slowing), method="weibull")
@@ -64,10 +63,10 @@ class AnyFunction(Estimate):
         """The scores of the resamples, spread further apart if the units drift."""
         units = request.units
         scores = _scores(self.on_rows, _resamples(units, request.seed), RESAMPLES)
-        carried = units.carry_over(self._pulls(request)) if units.in_time else 1
+        carried = units.carry_over(self._jackknife(request)) if units.in_time else 1
         return scores + (math.sqrt(carried) - 1) * (scores - self.value)
 
-    def _pulls(self, request: Request) -> Floats:
+    def _jackknife(self, request: Request) -> Floats:
         """How far the score falls with one bundle of units left out at a time."""
         units = request.units
         bundles = np.arange(units.count)

@@ -33,7 +33,7 @@ class CountFormula(ClosedForm):
 
     @cached_property
     def _imagined(self) -> Floats:
-        """The hits, and as many misses, added to each class so that no count is at an edge.
+        """Pseudo-counts: hits, and as many misses, added to each class so that no count is 0.
 
         The classes share one of each, but a lone row shows no spread and so gets half of each.
         """

@@ -150,11 +150,12 @@ def _symmetric_pivots(values: Floats, request: Request) -> tuple[float, Floats]:
     units = request.units
     _need_rows(units)
     totals, sizes = units.totals(values), units.totals(np.ones(units.rows))
-    centre, means, errors = _resample(totals, sizes, request.seed)
+    centre, error = _ratio_and_error(totals, sizes)
+    means, errors = _resample(totals, sizes, request.seed)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.nan_to_num(np.abs(means - centre) / errors, posinf=np.inf)
     stretch = math.sqrt(units.carry_over(totals - centre * sizes))
-    return stretch * float(_ratio_and_error(totals, sizes)[1]), np.sort(t)
+    return stretch * float(error), np.sort(t)
 
 
 def _tail_place(tail: float) -> int:
@@ -182,8 +183,8 @@ def _ratio_and_error(losses: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     return ratio, np.sqrt(np.vecdot(residuals, residuals)) / size
 
 
-def _resample(losses: Floats, sizes: Floats, seed: int) -> tuple[float, Floats, Floats]:
-    """The ratio, then the ratio and its standard error in each resample."""
+def _resample(losses: Floats, sizes: Floats, seed: int) -> Floats:
+    """Two lines: the ratio in each resample, and its standard error."""
     random = np.random.default_rng(seed)
     if len(losses) > MOST_BUNDLES:
         # Random bundles of units are independent too, and their sum has the same skew.
@@ -195,5 +196,4 @@ def _resample(losses: Floats, sizes: Floats, seed: int) -> tuple[float, Floats, 
         drawn = random.integers(count, size=(min(batch, RESAMPLES - start), count))
         with np.errstate(divide="ignore", invalid="ignore"):
             found.append(_ratio_and_error(losses.take(drawn), sizes.take(drawn)))
-    ratios, errors = np.concatenate(found, axis=1)
-    return float(losses.sum() / sizes.sum()), ratios, errors
+    return np.concatenate(found, axis=1)

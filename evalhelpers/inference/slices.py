@@ -115,10 +115,8 @@ def _standing_out(found: list[Interval], rows: Floats, comparisons: int) -> list
         return np.asarray(values.sum() - values)
 
     gap = score - of_others(rows * score) / of_others(rows)
-    own, theirs = (
-        np.where(gap > 0, down, up),
-        np.where(gap > 0, of_others(rows**2 * up), of_others(rows**2 * down)),
-    )
+    own = np.where(gap > 0, down, up)
+    theirs = np.where(gap > 0, of_others(rows**2 * up), of_others(rows**2 * down))
     # A slice can look steady by luck, so it is taken to vary no less than others of its size.
     usual = of_others(rows**2 * np.sqrt(down * up)) / of_others(rows) / rows
     variance = np.maximum(own, usual) + theirs / of_others(rows) ** 2
@@ -154,11 +152,8 @@ def scores(
             f"predictions must be what part.predict(model) returns, not {type(look).__name__}. For "
             "answers made elsewhere, pass eh.Predictions(y_true, y_pred)."
         )
-    level, seed, scorers = (
-        confidence_level(level),
-        random_seed(seed),
-        look.scorers(metric, positive),
-    )
+    level, seed = confidence_level(level), random_seed(seed)
+    scorers = look.scorers(metric, positive)
     title, slices, binned = slices_of(look, by)
     estimators = [estimator(scorer, look.answers) for scorer in scorers]
     intervals: dict[str, list[Interval]] = {scorer.metric.name: [] for scorer in scorers}
