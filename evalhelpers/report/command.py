@@ -40,6 +40,7 @@ def report(given: Namespace) -> None:
         _check_destination(page)
     if given.shuffle and (given.groups or given.time):
         raise InputError("--shuffle contradicts --groups and --time. Keep one of them.")
+    typed = [*given.drop, *given.text]  # A column that is dropped need not make sense as numbers.
     table = read_table(
         given.table,
         encoding=given.encoding,
@@ -47,8 +48,7 @@ def report(given: Namespace) -> None:
         decimal=given.decimal,
         day_first=given.day_first,
         header=given.header,
-        # A column that is dropped need not make sense as numbers.
-        as_text=[*given.drop, *",".join(given.drop).split(","), *given.text],
+        as_text=[*typed, *",".join(typed).split(",")],
     )
     data = prepare(table, given.target, **{name: getattr(given, name) for name in OPTIONS.split()})
     found = report_on(data, metric=given.metric, threshold=given.threshold, shuffle=given.shuffle)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from evalhelpers.errors import collecting_reasons
+from evalhelpers.errors import InputError, collecting_reasons
 from evalhelpers.inference.intervals import Interval, interval
 from evalhelpers.inputs.estimators import Model
 from evalhelpers.inputs.vectors import Array
@@ -234,4 +234,6 @@ class Evaluation(Result):
 
 @drawing.register
 def _evaluation(found: Evaluation) -> Drawing:
-    return drawing(found.pictured()[0])
+    if not (results := found.pictured()):
+        raise InputError("These predictions have no figure: it takes labels, or two classes.")
+    return drawing(results[0])

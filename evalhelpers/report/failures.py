@@ -124,6 +124,8 @@ def worst_rows(look: Predictions, index: "pd.Index[Any]") -> list[Section]:
         given = answers.scores.ranking[np.arange(len(look)), answers.truth.codes.astype(np.intp)]
         kind = "score" if answers.scores.probability is None else "probability"
         table[f"{kind} given to the actual class"], badness = given, given.max() - given
+    elif answers.predicted is None:
+        return []
     else:
         badness = 1.0 * (table["actual"] != table["predicted"]).to_numpy()
     if look.classes:

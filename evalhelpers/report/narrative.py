@@ -34,7 +34,7 @@ def candidates_tried(training: Training) -> list[Section]:
 
 
 def steps_taken(
-    training: Training, look: Predictions, leaks: Leaks, name: str, *, searched: bool
+    training: Training, look: Predictions, leaks: Leaks, name: str, *, unrelated: bool
 ) -> list[str]:
     parts, search, cv = training.parts, training.search, training.cv
     metric = training.task.metric.name
@@ -42,7 +42,7 @@ def steps_taken(
         f"The rows were {parts.method}: {len(parts.train):,} to train and {len(parts.test):,} to "
         "test."
     ]
-    if searched and not training.data._dependence.kind:
+    if unrelated:
         steps.append(
             "No column showed rows that belong together, or an order in time, that mattered."
         )

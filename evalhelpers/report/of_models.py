@@ -162,6 +162,7 @@ def _tested(
         list(dict.fromkeys([*found.checked, *(each.kind for each in related)])),
     )
     name = in_words(training)
+    unrelated = not (extras.shuffle or related or training.data._dependence.kind)
     return Evaluation(
         metric=task.metric,
         look=look,
@@ -180,7 +181,7 @@ def _tested(
         ],
         left_out=notes,
         name=name,
-        _steps=steps_taken(training, look, leaks, name, searched=not extras.shuffle),
+        _steps=steps_taken(training, look, leaks, name, unrelated=unrelated),
         _diagnosis={topic: verdict for topic, (verdict, _) in diagnosis.items()},
         importance=weights.losses,
         model=model,

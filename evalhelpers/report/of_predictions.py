@@ -33,7 +33,7 @@ def task_of(
         raise InputError(
             "The sets of predictions are for different rows, so they cannot be paired."
         )
-    if first.classes and not first.answers.scores and _are_quantities(looks):
+    if not first.answers.scores and _are_quantities(looks):
         looks = {
             name: each._with(
                 answers=Answers(1.0 * each.y_true, 1.0 * each.y_pred), classes=(), positive=None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evalhelpers.errors import InputError, collecting_reasons
-from evalhelpers.inputs.labels import Label
+from evalhelpers.inputs.labels import Label, Labels
 from evalhelpers.inputs.vectors import Array
 from evalhelpers.metrics import classification, probability, regression
 from evalhelpers.metrics.definition import Metric
@@ -35,14 +35,17 @@ class Task:
         """The metric as cross-validation must score it: at the threshold, if one is set."""
         if self.threshold is None or self.metric.reads_scores:
             return self.metric
-        plain = replace(
-            self.metric,
-            options={
-                k: v for k, v in self.metric.options.items() if k not in ("positive", "pos_label")
-            },
-        )
-        function = partial(_at_threshold, Scorer(plain, (0, 1), has_scores=False), self.threshold)
-        return Metric(function, plain.name, plain.higher_is_better, "score")
+        function = partial(self._at_threshold, self._scorer(), self.threshold)
+        return Metric(function, self.metric.name, self.metric.higher_is_better, "score")
+
+    def _scorer(self) -> Scorer:
+        return Scorer(self.metric, self.classes, usual=self.positive, has_scores=False)
+
+    def _at_threshold(self, scorer: Scorer, threshold: float, y_true: Array, score: Array) -> float:
+        """`y_true` is 1 for the positive class, and the metric needs the real labels back."""
+        place = int(self.classes[1] == self.positive)
+        actual, said = (np.where(each, place, 1 - place) for each in (y_true, score >= threshold))
+        return scorer(Answers(Labels(self.classes, actual), said))
 
     def perfect(self, y: Array) -> float:
         """The score of predictions that are all right: 1 or 0, if the metric will not say."""
@@ -51,9 +54,7 @@ class Task:
             return usual
         with collecting_reasons() as reasons:
             answers = given_labels(y, y, "y") if self.classes else Answers(y, y)
-            score = Scorer(self.metric, self.classes, usual=self.positive, has_scores=False)(
-                answers
-            )
+            score = self._scorer()(answers)
         if reasons and self.metric.built_in:
             raise InputError(f"{reasons[0]} Judge by another metric.")
         return usual if reasons else score
@@ -84,10 +85,6 @@ def _with_best_constant(metric: Metric, y: Array) -> Metric:
     return replace(metric, best_constant=max(constants, key=gain))
 
 
-def _at_threshold(scorer: Scorer, threshold: float, y_true: Array, score: Array) -> float:
-    return scorer(given_labels(y_true, np.asarray(score >= threshold, int), "y_pred").among((0, 1)))
-
-
 def reported_metrics(
     asked: MetricsLike | None,
     higher_is_better: bool | None,
@@ -103,11 +100,9 @@ def reported_metrics(
         of_one = [classification.precision, classification.recall, classification.f1]
         of_labels = [classification.balanced_accuracy, classification.accuracy]
         of_labels += ["f1_macro"] if positive is None else of_one  # type: ignore[list-item]
-        ranks = has_scores and len(classes) == 2
-        usual = [
-            probability.roc_auc,
-            probability.average_precision,
-        ] * ranks + of_labels * has_labels
+        ranks = has_scores and (len(classes) == 2 or not has_labels)
+        usual = [probability.roc_auc, probability.average_precision] * ranks
+        usual += of_labels * has_labels
     metrics = resolve_all(usual[0] if asked is None else asked, higher_is_better)
     for each in metrics:
         if each.higher_is_better is None:

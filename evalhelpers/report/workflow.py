@@ -155,11 +155,10 @@ def _by(source: Source, by: Any) -> dict[str, Any] | None:
     """Each column's values for the source's rows, in a category's own order if it has one."""
     if by is None:
         return None
-    found = {}
+    found: dict[str, Any] = {}
     for name, column in slicing_columns(source, by):
         values = source.column(column, "by")
         dtype = getattr(named_column(source.X, column, "by"), "dtype", None)
-        found[str(name)] = (
-            pd.array(values, dtype) if isinstance(dtype, pd.CategoricalDtype) else values
-        )
+        name = f"{name} {len(found) + 1}" if str(name) in found else str(name)
+        found[name] = pd.array(values, dtype) if isinstance(dtype, pd.CategoricalDtype) else values
     return found

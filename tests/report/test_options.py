@@ -263,3 +263,45 @@ def test_unusual_metrics_get_fair_baselines_and_true_verdicts(table, random):
     assert deviance.verdicts["baseline"] == "better"
     with pytest.raises(eh.InputError, match="MAPE is undefined"):
         eh.evaluate(PoissonRegressor(), X, counts, metric="mape")
+
+
+def test_your_own_metric_gets_the_real_labels_in_folds_at_a_threshold(table):
+    @eh.metric("missed", higher_is_better=False, needs="labels")
+    def missed(y_true, y_pred):
+        return np.mean((y_true == "no") & (y_pred == "yes"))
+
+    found = eh.evaluate(
+        LogisticRegression(), table[["x"]], table["y"], positive="no", metric=missed, threshold=0.7
+    )
+    assert found.cv.pooled == found.cv.predictions.at(0.7).score(missed) > 0.1
+
+
+def test_columns_to_slice_by_are_all_kept_when_they_have_no_names(table):
+    by = [table["town"].to_numpy(), table["rule"].to_numpy()]
+    found = eh.evaluate(eh.Predictions(table["x"], table["good"]), by=by)
+    assert len(section(found, "The weakest slices")) == 3 + 2
+
+
+@pytest.mark.parametrize("order", [["rounded", "exact"], ["exact", "rounded"]])
+def test_rounded_and_exact_predictions_of_counts_compare_in_either_order(order, random):
+    y = random.integers(500, size=80)
+    exact = y + random.normal(0, 5, 80)
+    said = {"exact": exact, "rounded": exact.round(-2)}
+    found = eh.evaluate({name: eh.Predictions(y, said[name]) for name in order})
+    assert (found.name, found.score) == ("exact", pytest.approx(eh.rmse(y, exact)))
+
+
+def test_scores_for_one_class_of_three_are_judged_by_their_ranking(table):
+    found = eh.evaluate(eh.Predictions(table["town"], y_score=table["good"], positive="Cork"))
+    assert found.score == pytest.approx(
+        metrics.roc_auc_score(table["town"] == "Cork", table["good"])
+    )
+    assert "ROC AUC" in found._repr_html_()
+    with pytest.raises(eh.InputError, match="no figure"):
+        eh.plot(found)
+
+
+def test_columns_of_text_may_be_listed_with_commas(run, table, random):
+    codes = table[["x"]].assign(a=random.integers(100, 110, 600), b=random.integers(5, size=600))
+    codes["x"] += random.normal(0, 3, 10)[codes["a"] - 100]
+    assert run("--target x --text a,b", codes) == run("--target x --text a b", codes)
