@@ -20,7 +20,7 @@ FILLER = {"a", "an", "and", "as", "for", "from", "in", "its", "of", "on", "that"
 def plain(answer: Any) -> Any:
     """A new copy made of Python's own numbers, text, lists and dicts."""
     if isinstance(answer, Mapping):
-        return {plain(key): plain(value) for key, value in answer.items()}
+        return {_plain_key(key): plain(value) for key, value in answer.items()}
     if isinstance(answer, tuple) and hasattr(answer, "_asdict"):
         return plain(answer._asdict())
     if isinstance(answer, list | tuple | range | deque | KeysView | ValuesView | Iterator):
@@ -32,6 +32,10 @@ def plain(answer: Any) -> Any:
     if hasattr(answer, "__array__") and not isinstance(answer, type):
         return plain(np.asarray(answer).tolist())
     return answer
+
+
+def _plain_key(key: Any) -> Any:
+    return tuple(map(_plain_key, key)) if isinstance(key, tuple) else plain(key)
 
 
 def with_names(answer: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import runpy
-from collections import namedtuple
+from collections import Counter, namedtuple
 from dataclasses import replace
 
 import nbformat
@@ -280,6 +280,12 @@ def test_a_wrong_number_is_never_called_close(answer):
     feedback = judge(value(0.64), answer)
     assert not feedback
     assert not re.search("close|slip|percentage", feedback.text)
+
+
+def test_counts_by_pair_are_shown_as_they_are():
+    feedback = judge(function(accuracy), lambda y, said: Counter(zip(y, said, strict=True)))
+    assert feedback.verdict == "wrong"
+    assert "{(1, 1): 1, (0, 1): 1, (1, 0): 1}" in feedback.text
 
 
 def test_a_comma_in_a_number_is_explained():
