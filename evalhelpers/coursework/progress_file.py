@@ -26,6 +26,7 @@ class ProgressFile:
         self._done: set[str] = set()
         self._quizzes: dict[str, str] = {}
         self._unsaved: dict[str, str] = {}
+        self._damage: str | None = None  # Still worth saying once a write has worked.
         self.trouble: str | None = None
 
     def done(self) -> set[str]:
@@ -47,7 +48,7 @@ class ProgressFile:
             stored["quizzes"] = letters
         try:
             write_whole(self._path, json.dumps(stored, indent=1))
-            self._quizzes, self._unsaved = letters, {}
+            self._quizzes, self._unsaved, self.trouble = letters, {}, self._damage
         except OSError as error:
             self.trouble = f"{self._path.name} cannot be written ({error.strerror})."
 
@@ -79,7 +80,7 @@ class ProgressFile:
         except OSError:
             self.trouble = f"{path.name} is damaged, and cannot be replaced."
             return False
-        self.trouble = (
+        self.trouble = self._damage = (
             f"{path.name} was damaged, so a new one was begun. The old one is {kept.name}."
         )
         return True

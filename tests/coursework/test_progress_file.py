@@ -63,11 +63,14 @@ def test_a_failed_write_loses_nothing(file, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Read-only file system")
 
-    monkeypatch.setattr(Path, "replace", refuse)
     progress = ProgressFile()
-    progress.add("b")
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", refuse)
+        progress.add("b")
     assert (progress.done(), ProgressFile().done()) == ({"a", "b"}, {"a"})
     assert "Read-only" in progress.trouble
+    progress.add("c")
+    assert (progress.trouble, ProgressFile().done()) == (None, {"a", "b", "c"})
 
 
 def test_the_tests_neither_see_nor_touch_a_students_file(file, monkeypatch):
