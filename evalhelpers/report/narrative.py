@@ -34,7 +34,7 @@ def candidates_tried(training: Training) -> list[Section]:
 
 
 def steps_taken(
-    training: Training, look: Predictions, leaks: Leaks, name: str, *, searched: bool
+    training: Training, look: Predictions, leaks: Leaks, name: str, *, unrelated: bool
 ) -> list[str]:
     parts, search, cv = training.parts, training.search, training.cv
     metric = training.task.metric.name
@@ -42,14 +42,11 @@ def steps_taken(
         f"The rows were {parts.method}: {len(parts.train):,} to train and {len(parts.test):,} to "
         "test."
     ]
-    if searched and not training.data._dependence.kind:
+    if unrelated:
         steps.append(
             "No column showed rows that belong together, or an order in time, that mattered."
         )
-    if look.positive is not None:
-        steps.append(
-            f"The positive class is {look.positive!r}, predicted at {failures.threshold_of(look)}."
-        )
+    steps += failures.threshold_step(look)
     steps.append(
         f"Leak checks: {', '.join(leaks.checked)}. {len(leaks) or 'No certain leak'} found."
     )
