@@ -67,7 +67,7 @@ def test_an_attempt_is_repeatable_and_the_next_is_fresh():
         (lambda risk: risk[:-5], {}, "1,995 predictions for the 2,000 rows"),
         (lambda risk: risk > 0.5, {}, r"not predict\(X\)"),
         (lambda risk: np.c_[1 - risk, risk], {}, r"\[:, 1\]"),
-        (lambda risk: np.r_[np.nan, risk[1:]], {}, "missing value"),
+        (lambda risk: np.r_[np.nan, risk[1:]], {}, "Fill in the blanks"),
         (lambda risk: pd.Series(risk, range(3000, 5000)).sort_values(), {}, "sort_index"),
         (pd.Series, {}, "to_numpy"),
         (np.sort, {}, "Did you sort them"),
