@@ -74,7 +74,16 @@ def given_column(
 
 def given_baseline(look: Predictions, values: Any, task: Task) -> Predictions:
     answers = given_column(look.y_true, values, "baseline", bool(task.classes), task.positive)
-    return look._with(answers=answers)
+    return look._with(answers=answers, threshold=None)
+
+
+def own_rival(name: str, look: Predictions, own: Predictions, task: Task) -> Rival:
+    """Probabilities are cut where the model's are, or it could win by its threshold alone."""
+    scores = look.answers.scores, own.answers.scores
+    alike = all(each and each.probability is not None for each in scores)
+    if alike and task.threshold is not None and own.threshold is None:
+        own = own._with(positive=task.positive).at(task.threshold)
+    return rival(name, look, own, task)
 
 
 def rival(

@@ -238,11 +238,12 @@ def _rivals(
     if hasattr(own, "predict"):
         if hasattr(own, "__sklearn_tags__"):
             own = training.experiment.refit(configured(own, {}, task.seed))
-        guess = look._with(answers=rows.predict(own, positive=task.positive).answers)
+        answers = rows.predict(own, positive=task.positive).answers
+        guess = look._with(answers=answers, threshold=None)
     else:
         values = own(rows.X) if callable(own) else take(own, kept[test])
         guess = baselines.given_baseline(look, values, task)
-    return [*rivals, baselines.rival(extras.baseline_name, look, guess, task)]
+    return [*rivals, baselines.own_rival(extras.baseline_name, look, guess, task)]
 
 
 def _to_slice(weights: importance.Importance, columns: Columns, test: Indices) -> dict[str, Any]:

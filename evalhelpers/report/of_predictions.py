@@ -92,7 +92,7 @@ def _report(
     rivals = [baselines.constant_rival(look, look.y_true, task)]
     if (own := extras.baseline) is not None:
         own = own if isinstance(own, Predictions) else baselines.given_baseline(look, own, task)
-        rivals.append(baselines.rival(extras.baseline_name, look, own, task))
+        rivals.append(baselines.own_rival(extras.baseline_name, look, own, task))
     others = [baselines.rival(repr(n), look, each, task) for n, each in looks.items() if n != best]
     slices, weakest = failures.weakest_slices(look, task, extras.by or {}, asked=True)
     sections = [baselines.section("Baselines", rivals, task)]

@@ -305,3 +305,18 @@ def test_columns_of_text_may_be_listed_with_commas(run, table, random):
     codes = table[["x"]].assign(a=random.integers(100, 110, 600), b=random.integers(5, size=600))
     codes["x"] += random.normal(0, 3, 10)[codes["a"] - 100]
     assert run("--target x --text a,b", codes) == run("--target x --text a b", codes)
+
+
+def test_a_model_does_not_beat_its_own_probabilities_by_the_threshold_alone(table):
+    options = {"metric": eh.recall, "positive": "yes", "threshold": 0.2}
+    look = eh.Predictions(table["y"], y_score=table["good"], positive="yes")
+    model = LogisticRegression()
+    for found in (
+        eh.evaluate(look, baseline=table["good"], **options),
+        eh.evaluate(look, baseline=look, **options),
+        eh.evaluate(model, table[["x"]], table["y"], baseline=model, **options),
+    ):
+        assert found.baselines[-1].gap.difference == 0
+    for own_cut in look.at(0.7), look.at(0.7).y_pred:
+        gap = eh.evaluate(look, baseline=own_cut, **options).baselines[-1].gap
+        assert gap.score_b == look.at(0.7).score(eh.recall) < gap.score_a
